@@ -1,0 +1,1 @@
+"""The service: HTTP API, storage, file formats, console and command line."""

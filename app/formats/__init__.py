@@ -1,0 +1,1 @@
+"""Bytes to utterances and back: no database, no HTTP."""

@@ -1,0 +1,16 @@
+"""What every reader gives, whatever the file looked like."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    text: str
+    label: str | None = None
+    external_id: str | None = None
+    conversation_id: str | None = None
+    timestamp: datetime | None = None
+    """With a time zone."""
+    id_is_unique: bool = True
+    """False for an id from a column such as `id` or `ticket_id`, which may only number a file's rows."""

@@ -1,0 +1,1 @@
+"""Texts and arrays in, arrays out: no SQL, HTTP, Celery or pydantic."""

@@ -1,0 +1,1 @@
+"""Turns texts into vectors. Only `network` and `export` import torch."""

@@ -1,0 +1,50 @@
+"""Texts to token ids, and token ids to batches with little padding."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import tokenizers
+
+from models.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """An encoder's tokenizer, with its prompt, its length limit and its padding token."""
+
+    backend: tokenizers.Tokenizer
+    prompt: str
+    pad_id: int
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self._encodings(texts)]
+
+    def count_truncated(self, texts: Sequence[str]) -> int:
+        return sum(bool(encoding.overflowing) for encoding in self._encodings(texts))
+
+    def pad(self, rows: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
+        """Token ids and attention mask, both (rows, longest row)."""
+        lengths = np.array([len(row) for row in rows])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        ids = np.full(mask.shape, self.pad_id, dtype=np.int64)
+        ids[mask] = np.concatenate(rows)
+        return ids, mask.astype(np.int64)
+
+    def _encodings(self, texts: Sequence[str]) -> list[tokenizers.Encoding]:
+        return self.backend.encode_batch_fast([self.prompt + text for text in texts])
+
+
+def batches_by_length(lengths: Sequence[int], max_tokens: int, max_padding: int = 32) -> Iterator[list[int]]:
+    """Group row numbers, shortest first, within limits on each batch's size and wasted tokens."""
+    batch: list[int] = []
+    real_tokens = 0
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+        padded_tokens = (len(batch) + 1) * lengths[row]
+        if batch and (padded_tokens > max_tokens or padded_tokens - real_tokens - lengths[row] > max_padding):
+            yield batch
+            batch, real_tokens = [], 0
+        batch.append(row)
+        real_tokens += lengths[row]
+    if batch:
+        yield batch

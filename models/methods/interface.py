@@ -1,0 +1,52 @@
+"""What every method is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from models.arrays import Floats, Ints
+from models.encoding.runtime import Encoder
+from models.encoding.source import EncoderSource
+from models.head import Head
+from models.progress import SILENT, Progress
+
+UNLABELED = -1
+Granularity = Literal["coarser", "normal", "finer"]
+
+
+@dataclass(frozen=True)
+class Task:
+    texts: Sequence[str]
+    """Cleaned, distinct and sorted, so that neither repeats nor row order can bend a result."""
+    embeddings: Floats
+    """The frozen encoder's unit vectors, (texts, width)."""
+    labels: Ints
+    """For each text, an index into `label_names`, or UNLABELED. Every label has a text."""
+    label_names: Sequence[str]
+    encoder: Encoder
+    source: EncoderSource
+    workspace: Path
+    """A folder that outlives a crash of the job: checkpoints and a fine-tuned encoder go here."""
+    n_intents: int | None = None
+    """An upper bound on known and new intents together; estimated when None."""
+    granularity: Granularity = "normal"
+    seed: int = 0
+    device: str = "cpu"
+    progress: Progress = SILENT
+
+
+@dataclass(frozen=True)
+class Learned:
+    clusters: Ints
+    """A cluster for each text, numbered in any way."""
+    head: Head | None = None
+    """Maps embeddings to the learned space; None when the embeddings are that space."""
+    tuned_encoder: Path | None = None
+    """The folder of an exported encoder that replaces the frozen one."""
+    curves: dict[str, list[float]] = field(default_factory=dict)
+
+
+def parameter(default: Any, description: str, **bounds: float) -> Any:
+    """A field of a method's `Parameters`, with its help and its bounds (`ge`, `gt`, `le`, `lt`)."""
+    return field(default=default, metadata={"description": description, **bounds})

@@ -1,0 +1,55 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.encoding.source import BUILT_IN, EncoderSource
+from models.encoding.tokens import batches_by_length
+from models.errors import ModelError
+
+
+@given(st.lists(st.integers(1, 300)))
+def test_batches_hold_every_row_once_and_keep_their_limits(lengths):
+    batches = list(batches_by_length(lengths, max_tokens=256, max_padding=16))
+
+    assert sorted(row for batch in batches for row in batch) == list(range(len(lengths)))
+    for batch in batches:
+        sizes = [lengths[row] for row in batch]
+        assert len(batch) == 1 or len(sizes) * max(sizes) <= min(256, sum(sizes) + 16)
+
+
+def test_a_text_has_one_vector_alone_or_in_a_batch(tiny_encoder):
+    texts = ["refund", "please help my parcel arrive", "i forgot my password"]
+    alone = np.concatenate([tiny_encoder.embed([text]) for text in texts])
+
+    np.testing.assert_allclose(tiny_encoder.embed(texts), alone, atol=2e-3)
+
+
+def test_texts_past_the_models_own_limit_are_counted(tiny_encoder):
+    assert tiny_encoder.tokenizer.count_truncated(["refund " * 30, "refund " * 31, "refund " * 500]) == 2
+
+
+def test_the_exported_encoder_agrees_with_sentence_transformers(fast_encoder):
+    from sentence_transformers import SentenceTransformer
+
+    texts = ["Where is my card?", "I was charged twice, and nobody answers the phone. " * 40, "你好"]
+    source = BUILT_IN["fast"]
+    expected = SentenceTransformer(source.location, revision=source.revision, device="cpu").encode(texts)
+
+    assert (fast_encoder.embed(texts) * expected).sum(axis=1).min() > 0.999
+
+
+def test_a_folder_without_a_model_is_refused_in_plain_words(tmp_path):
+    from models.encoding.network import Network
+
+    with pytest.raises(ModelError, match="could not be loaded"):
+        Network(EncoderSource(str(tmp_path)))
+
+
+def test_the_runtime_loads_neither_torch_nor_telemetry():
+    code = "import sys, models.encoding.runtime; print({'torch', 'openvino_telemetry'} & set(sys.modules))"
+
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

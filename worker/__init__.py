@@ -1,0 +1,1 @@
+"""Claims jobs, runs each in a child process and saves the result."""
