@@ -1,0 +1,38 @@
+"""What happened to a file's rows, so that nothing is dropped or changed silently."""
+
+from pydantic import BaseModel, Field
+
+MAX_LISTED = 100
+
+
+class SkippedRow(BaseModel):
+    place: str = Field(description="Where the row is, such as `line 12`.")
+    reason: str
+
+
+class Conflict(BaseModel):
+    text: str = Field(description="The text, cut short if it is long.")
+    labels: list[str]
+
+
+class Report(BaseModel):
+    format: str | None = Field(None, description="The format that the file was read as.")
+    encoding: str | None = None
+    columns: dict[str, str] = Field({}, description="The column or field used for each purpose.")
+    n_rows: int = Field(0, description="Rows or turns found, kept or skipped.")
+    n_utterances: int = Field(0, description="Rows kept.")
+    skipped: dict[str, int] = Field({}, description="The number of skipped rows, by reason.")
+    skipped_rows: list[SkippedRow] = Field([], description=f"The first {MAX_LISTED} skipped rows.")
+    merged_labels: dict[str, str] = Field({}, description="Each other spelling of a label, and the spelling kept.")
+    n_conflicts: int = Field(0, description="Texts found under two labels or more.")
+    conflicts: list[Conflict] = Field([], description=f"The first {MAX_LISTED} of those texts.")
+    notes: list[str] = Field([], description="What else was decided about the file, and how to overrule it.")
+
+    def skip(self, reason: str, place: str) -> None:
+        self.skipped[reason] = self.skipped.get(reason, 0) + 1
+        if len(self.skipped_rows) < MAX_LISTED:
+            self.skipped_rows.append(SkippedRow(place=place, reason=reason))
+
+    def note(self, message: str) -> None:
+        if message not in self.notes and len(self.notes) < MAX_LISTED:
+            self.notes.append(message)

@@ -1,0 +1,31 @@
+"""What counts as text, and when two labels are the same."""
+
+import re
+import unicodedata
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def check_text(value: str) -> str:
+    """Return `value`, unless it holds a character that PostgreSQL cannot store."""
+    if "\x00" in value:
+        raise ValueError("holds a NUL character, which cannot be stored; remove it")
+    if not value.isascii() and _UNSTORABLE.search(value):
+        raise ValueError("holds half of a surrogate pair, which cannot be stored; remove it")
+    return value
+
+
+def storable(value: str) -> str:
+    """Replace what `check_text` refuses. For messages and reports, never for data."""
+    return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
+
+
+def quoted(value: object, length: int = 60) -> str:
+    """Show a value from a file in a message, short and on one line."""
+    text = str(value)
+    return repr(text if len(text) <= length else text[:length] + "…")
+
+
+def label_key(label: str) -> str:
+    """Equal for labels that differ only in letter case or spacing."""
+    return "".join(unicodedata.normalize("NFC", label).casefold().split())
