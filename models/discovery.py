@@ -1,0 +1,67 @@
+"""From a task to a classifier: the steps that every method shares."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from models import methods
+from models.arrays import Floats, Ints, unit
+from models.classifier import Classifier
+from models.encoding.runtime import Encoder
+from models.errors import ModelError
+from models.methods.interface import UNLABELED, Task
+
+
+@dataclass(frozen=True)
+class Discovery:
+    classifier: Classifier
+    """Cluster i is label i while there are labels; the rest are new intents."""
+    encoder: Encoder
+    """The task's, or the tuned one."""
+    tuned_encoder: Path | None
+    embeddings: Floats
+    """Of the task's texts, by `encoder`."""
+    curves: dict[str, list[float]]
+
+
+def discover(task: Task, method: str, parameters: Any) -> Discovery:
+    _check(task)
+    learned = methods.fit(method, replace(task, progress=task.progress.part(0, 0.9)), parameters)
+    encoder = Encoder(learned.tuned_encoder) if learned.tuned_encoder else task.encoder
+    embeddings = encoder.embed(task.texts) if learned.tuned_encoder else task.embeddings
+    clusters = match_to_labels(learned.clusters, task.labels, task.n_intents)
+    points = learned.head(embeddings) if learned.head else embeddings
+    members = [clusters == cluster for cluster in range(clusters.max() + 1)]
+    centroids, anchors = (unit(np.stack([space[rows].mean(0) for rows in members])) for space in (points, embeddings))
+    familiar = 0.7 * float(np.median((embeddings * anchors[clusters]).sum(1)))
+    task.progress.report("calibrating", 1)
+    classifier = Classifier(learned.head, centroids, anchors, familiar, 0.3)
+    return Discovery(classifier, encoder, learned.tuned_encoder, embeddings, learned.curves)
+
+
+def match_to_labels(clusters: Ints, labels: Ints, n_intents: int | None) -> Ints:
+    """Renumber clusters: each label takes the one that holds most of its rows; the others follow, largest first."""
+    labeled, n_labels = labels != UNLABELED, labels.max() + 1
+    overlap = np.zeros((clusters.max() + 1, n_labels))
+    np.add.at(overlap, (clusters[labeled], labels[labeled]), 1)
+    numbers = np.full(len(overlap), UNLABELED)
+    for cluster, label in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
+        if overlap[cluster, label]:
+            numbers[cluster] = label
+    sizes = np.bincount(clusters[~labeled], minlength=len(overlap)) * (numbers == UNLABELED)
+    new = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)][: n_intents and n_intents - n_labels]
+    numbers[new] = n_labels + np.arange(len(new))
+    return np.where(labeled, labels, numbers[clusters])
+
+
+def _check(task: Task) -> None:
+    if not len(task.texts):
+        raise ModelError("There is no text to learn from. Add utterances to the corpus.")
+    if task.n_intents is not None and task.n_intents < max(len(task.label_names), 1):
+        raise ModelError(
+            f"n_intents is {task.n_intents}, but it counts known intents too and the corpus has "
+            f"{len(task.label_names)} labels. Raise it, or leave it out to have it estimated."
+        )
