@@ -1,19 +1,20 @@
 """Names, keywords and examples for intents, from their members' own words."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import count
 
-from icu4py.breakers import WordBreaker
+import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Floats, unit
 from models.describing.examples import pick_varied
+from models.describing.names import make_names
+from models.describing.terms import wordings
 from models.encoding.runtime import Encoder
 
 __all__ = ["SAMPLE_SIZE", "Description", "Group", "describe", "pick_varied"]
 
-SAMPLE_SIZE = 200
+SAMPLE_SIZE = 100
+KEYWORDS, EXAMPLES = 8, 5
 
 
 @dataclass(frozen=True)
@@ -35,18 +36,16 @@ class Description:
 def describe(
     groups: Sequence[Group], encoder: Encoder, background: Sequence[str] = (), taken_names: Collection[str] = ()
 ) -> list[Description]:
-    counts = [
-        Counter(w for text in group.texts for w in WordBreaker(text.lower(), "en") if w.isalpha()) for group in groups
+    """`background` holds texts of the model's other intents. Made names are unique, ignoring case."""
+    worded = wordings([group.texts for group in groups], background)
+    given = {number: group.name for number, group in enumerate(groups) if group.name is not None}
+    unnamed = {number: wording for number, wording in enumerate(worded) if number not in given}
+    centroids = np.zeros((len(groups), encoder.width), dtype=np.float32)
+    for centroid, group in zip(centroids, groups, strict=True):
+        if group.texts:
+            centroid += unit(group.embeddings.mean(axis=0))
+    names = given | make_names(unnamed, centroids, encoder, [*taken_names, *given.values()])
+    return [
+        Description(names[number], worded[number].keywords(KEYWORDS), pick_varied(group.embeddings, EXAMPLES))
+        for number, group in enumerate(groups)
     ]
-    total: Counter[str] = sum(counts, Counter())
-    taken = {name.casefold() for name in [*taken_names, *(group.name or "" for group in groups)]}
-    descriptions = []
-    for group, words in zip(groups, counts, strict=True):
-        keywords = sorted(words, key=lambda word: -(words[word] ** 2) / total[word])[:8]
-        stem = "_".join(keywords[:3]) or "intent"
-        name = group.name or next(
-            n for i in count(1) if (n := f"{stem}_{i}" if i > 1 else stem).casefold() not in taken
-        )
-        taken.add(name.casefold())
-        descriptions.append(Description(name, keywords, pick_varied(group.embeddings, 5)))
-    return descriptions

@@ -1,0 +1,62 @@
+"""Chooses each group's name among its phrases."""
+
+from collections.abc import Collection, Sequence
+from itertools import chain, count
+
+import numpy as np
+
+from models.arrays import Floats
+from models.describing.phrases import MAX_WORDS, Phrase, shortlist
+from models.describing.terms import Wording
+from models.describing.words import join, words_of
+from models.encoding.runtime import Encoder
+
+SHORTLIST = 8
+RIVALS, RIVAL_PENALTY, WORDING_BONUS = 2, 0.5, 0.15
+NAMELESS = "unnamed_intent"
+
+
+def make_names(
+    wordings: dict[int, Wording], centroids: Floats, encoder: Encoder, taken: Collection[str]
+) -> dict[int, str]:
+    """A name for each group in `wordings`. `centroids` holds every group's, named or not."""
+    phrases = {group: shortlist(wording, SHORTLIST) for group, wording in wordings.items()}
+    texts = [join(phrase.words, " ") for phrase in chain.from_iterable(phrases.values())]
+    similarities = iter(encoder.embed(texts) @ centroids.T if texts else ())
+    fits = {group: {phrase: _fit(phrase, next(similarities), group) for phrase in phrases[group]} for group in phrases}
+
+    names, register = {}, _Register(taken)
+    # Where two groups want one name, the one that it fits better gets it.
+    for group in sorted(fits, key=lambda group: -max(fits[group].values(), default=-np.inf)):
+        ranked = sorted(fits[group], key=fits[group].__getitem__, reverse=True)
+        wishes = [join(phrase.words, "_") for phrase in ranked]
+        names[group] = register.claim(wishes or [_opening_words(wordings[group])])
+    return names
+
+
+def _fit(phrase: Phrase, similarities: Floats, group: int) -> float:
+    """High for a phrase that means what the group means, and not what the most similar other groups do."""
+    rivals = np.sort(np.delete(similarities, group))[-RIVALS:]
+    return float(similarities[group] - RIVAL_PENALTY * rivals.sum() / RIVALS + WORDING_BONUS * np.log(phrase.score))
+
+
+def _opening_words(wording: Wording) -> str:
+    """For a group of nothing but stop words, such as "who are you", or of no words at all."""
+    return next((join(words[:MAX_WORDS], "_") for words in wording.texts if words), NAMELESS)
+
+
+class _Register:
+    """Hands out names that differ from all others by more than case, punctuation or the order of words."""
+
+    def __init__(self, taken: Collection[str]) -> None:
+        self._folded = {name.casefold() for name in taken}
+        self._word_sets = {frozenset(words_of(name.lower())) for name in taken}
+
+    def claim(self, wishes: Sequence[str]) -> str:
+        """The first wish that is free, or else the first with a number."""
+        free = (wish for wish in wishes if frozenset(words_of(wish)) not in self._word_sets)
+        numbered = (f"{wishes[0]}_{number}" for number in count(2))
+        name = next(name for name in chain(free, numbered) if name.casefold() not in self._folded)
+        self._folded.add(name.casefold())
+        self._word_sets.add(frozenset(words_of(name)))
+        return name

@@ -1,0 +1,119 @@
+"""Texts to words in any script, and which of those words carry meaning."""
+
+# ruff: noqa: SIM905
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+import Stemmer
+import stopwordsiso
+from icu4py.breakers import WordBreaker
+
+from models.cleaning import PLACEHOLDERS
+
+MAX_CHARACTERS, MAX_WORD_LENGTH = 400, 32
+
+# Published English lists hold "top", "up", "name" and "order", of which intents are made.
+ENGLISH_GRAMMAR = frozenset(
+    """a about after all also am an and any are as at be because been before being but by can could did do
+    does doing for from had has have having he her here him his hows i if im in into is it its ive just
+    like may me might mine my need of on or our please pls she should so some than that the their them
+    then there these they this those to u uh um us very want was we were whats wheres which will with
+    would""".split()
+)
+ENGLISH_FILLERS = frozenset(
+    """able actually already anything available came come even find get gets getting give go going good
+    got hello help hey hi how kind know let look looking looks lot made make many much needed needs no now
+    ok okay one oh possible really right said say says see seem seems show something sorry still sure take
+    tell thank thanks thing things think though today told tomorrow tried try trying wanna wanted wants way well what when where who
+    why wondering yeah yes yesterday yet you your""".split()
+)
+NEGATIONS = frozenset(
+    {"not", "cannot", "nicht", "kein", "keine", "pas", "non", "não", "niet", "geen", "inte", "ikke", "не", "不", "没有"}
+)
+
+_PLACEHOLDER = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(PLACEHOLDERS)})(?![A-Za-z])")
+_CANNOT = re.compile(r"\b(?:can'?t|can not)\b")
+_NEGATED = re.compile(r"\b(?:ai|are|could|did|do|does|had|has|have|is|should|was|were|wo|would)n'?t\b")
+_CLITIC = re.compile(r"'(?:s|m|d|ll|re|ve)\b|\b(?:[cdjlmnst]|qu)'")
+_JOINER = re.compile(r"[_.:']")
+_HAN_OR_KANA = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_INFLECTION = re.compile(r"[\u3040-\u309f]{1,3}")
+
+
+def words_of(text: str) -> list[str]:
+    """Lower-case words in order, without numbers, punctuation and the placeholders of cleaning."""
+    text = _PLACEHOLDER.sub(" ", text)[:MAX_CHARACTERS].lower().replace("’", "'")
+    text = _CLITIC.sub(" ", _NEGATED.sub("not", _CANNOT.sub("cannot", text)))
+    return [
+        word
+        for word in WordBreaker(_JOINER.sub(" ", text), "und")
+        if (word[0].isalpha() or (word.isalnum() and word[-1].isalpha())) and len(word) <= MAX_WORD_LENGTH
+    ]
+
+
+def join(words: Sequence[str], separator: str) -> str:
+    """Put the separator between words, but not within a run of a script that is written without spaces."""
+    text = words[0]
+    for word in words[1:]:
+        text += word if _UNSPACED.match(text[-1]) and _UNSPACED.match(word) else separator + word
+    return text
+
+
+class Language:
+    """Not thread-safe, as its stemmer is not."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+        try:
+            self._stemmer = Stemmer.Stemmer(code)
+        except KeyError:
+            self._stemmer = None
+
+    def stem(self, word: str) -> str:
+        return self._stemmer.stemWord(word) or word if self._stemmer else word
+
+    def is_stop_word(self, word: str) -> bool:
+        """Whether a word says nothing about most intents."""
+        if word in NEGATIONS:
+            return False
+        return self.code in _languages_by_stop_word().get(word, ()) or self.is_grammar(word)
+
+    def is_grammar(self, word: str) -> bool:
+        """Whether a word says nothing about any intent. Lists also hold such words as the Spanish for "account"."""
+        if _INFLECTION.fullmatch(word) or (len(word) == 1 and word.isascii()):
+            return True
+        if self.code == "en":
+            return word in ENGLISH_GRAMMAR
+        is_short = len(word) < (2 if _HAN_OR_KANA.match(word) else 5)
+        return is_short and self.code in _languages_by_stop_word().get(word, ())
+
+
+def languages_of(groups: Sequence[Counter[str]]) -> list[Language]:
+    """For each group's word counts, the language with most stop words there; the other groups settle close calls."""
+    hits = [_stop_word_hits(counts) for counts in groups]
+    overall: Counter[str] = sum(hits, Counter({"en": 1}))
+    most = max(overall.values())
+    return [Language(max(overall, key=lambda code: own[code] + 5 * overall[code] / most)) for own in hits]
+
+
+def _stop_word_hits(counts: Counter[str]) -> Counter[str]:
+    hits: Counter[str] = Counter()
+    for word, count in counts.items():
+        for code in _languages_by_stop_word().get(word, ()):
+            hits[code] += count
+    return hits
+
+
+@cache
+def _languages_by_stop_word() -> dict[str, list[str]]:
+    lists = {code: stopwordsiso.stopwords(code) for code in sorted(stopwordsiso.langs())}
+    lists["en"] = set(ENGLISH_GRAMMAR | ENGLISH_FILLERS)
+    languages: dict[str, list[str]] = {}
+    for code, words in lists.items():
+        for word in words:
+            languages.setdefault(word, []).append(code)
+    return languages
