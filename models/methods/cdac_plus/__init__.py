@@ -1,6 +1,37 @@
+"""CDAC+ (Lin, Xu and Zhang, 2020): pairs judged by labels and by moving thresholds, then refined clusters."""
+
 from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from models.methods.interface import parameter
+from models.methods.presets import TuningParameters, from_preset
 
 
 @dataclass(frozen=True)
-class Parameters:
-    pass
+class Parameters(TuningParameters):
+    PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
+        "default": {
+            "trainable_layers": 1,
+            "batch_size": 256,
+            "learning_rate": 1e-4,
+            "head_learning_rate": 3e-4,
+            "dropout": 0.1,
+            "threshold_step": 0.06,
+            "refinement_epochs": 2,
+        },
+        "paper": {
+            "trainable_layers": 1,
+            "batch_size": 256,
+            "learning_rate": 5e-5,
+            "head_learning_rate": 5e-5,
+            "dropout": 0.1,
+            "threshold_step": 0.0099,
+            "refinement_epochs": 100,
+        },
+    }
+
+    threshold_step: float = from_preset(
+        "How far lambda rises each epoch. The pairwise stage ends when it reaches 0.45.", ge=0.001, le=0.45
+    )
+    refinement_epochs: int = from_preset("The most epochs of refinement; 0 leaves k-means in its place.", ge=0, le=1000)
+    constraints: bool = parameter(True, "Whether labels guide the training.")

@@ -1,0 +1,21 @@
+"""The equations of CoCoID, numbered as in the paper."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def contrastive_loss(first: Tensor, second: Tensor, temperature: float) -> Tensor:
+    """Each text's first view must pick out its second among the batch's, by cosine (eqs. 3 and 4)."""
+    similarities = F.normalize(first) @ F.normalize(second).T
+    return F.cross_entropy(similarities / temperature, torch.arange(len(first), device=first.device))
+
+
+def distillation_loss(anchors: Tensor, students: Tensor, groups: Tensor) -> Tensor:
+    """The mean square error from each anchor's logits to those of the students in its group (eq. 5).
+
+    Both are (rows, clusters), of the same texts under different dropout. No gradient reaches an anchor.
+    """
+    anchor, student = (groups[:, None] == groups).nonzero(as_tuple=True)
+    errors = (anchors.detach()[anchor] - students[student]).square().mean(dim=1)
+    return (errors / anchor.bincount()[anchor]).sum() / len(anchors)

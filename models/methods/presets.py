@@ -1,0 +1,41 @@
+"""The parameters that every fine-tuning method has, and how a preset fills them in."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from models.methods.interface import parameter
+
+SMALLEST_BATCH = 8
+
+
+def from_preset(description: str, **bounds: float) -> Any:
+    """A parameter that takes the preset's value unless it is given."""
+    return parameter(None, f"{description} Left out, it follows the preset.", **bounds)
+
+
+@dataclass(frozen=True)
+class TuningParameters:
+    PRESETS: ClassVar[dict[str, dict[str, Any]]]
+
+    preset: Literal["default", "paper"] = parameter(
+        "default", "`paper` selects the published settings. Other parameters override a preset."
+    )
+    trainable_layers: int = from_preset("How many of the encoder's top layers are trained.", ge=0, le=48)
+    batch_size: int = from_preset("Texts in a training step.", ge=SMALLEST_BATCH, le=2048)
+    learning_rate: float = from_preset("The peak rate of the encoder's layers.", gt=0, le=0.1)
+    head_learning_rate: float = from_preset("The peak rate of the layers added on top.", gt=0, le=0.1)
+    dropout: float = from_preset("The share of tokens, and of pooled features, that a view drops.", ge=0, le=0.9)
+    gradient_stride: int = parameter(
+        4, "The top layer back-propagates through one token in this many. 1 gives the exact gradient.", ge=1, le=16
+    )
+    max_texts: int = parameter(30_000, "A corpus with more distinct texts is fitted on a sample.", ge=10, le=1_000_000)
+    cache_megabytes: int = parameter(
+        2048, "Memory for the frozen layers' output. A corpus that needs more is fitted on a sample.", ge=1, le=65_536
+    )
+
+    def __post_init__(self) -> None:
+        if self.preset not in self.PRESETS:
+            raise ValueError(f"There is no preset {self.preset!r}. Choose from: {', '.join(self.PRESETS)}.")
+        for name, value in self.PRESETS[self.preset].items():
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, value)
