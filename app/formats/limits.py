@@ -7,14 +7,20 @@ from dataclasses import dataclass
 class Limits:
     unpacked_bytes: int = 2 * 2**30
     """A file after gzip or a workbook's own compression is undone."""
-    in_memory_bytes: int = 64 * 2**20
-    """What cannot be streamed, such as the shared strings of a workbook."""
     record_bytes: int = 8 * 2**20
     """One line, table row or JSON record."""
+    workbook_string_bytes: int = 128 * 2**20
+    """A workbook's table of strings, which cannot be streamed."""
+    yaml_bytes: int = 32 * 2**20
+    yaml_nodes: int = 250_000
     rows: int = 5_000_000
+    """Kept or skipped."""
     columns: int = 2_000
     nesting: int = 64
     text_length: int = 100_000
     label_length: int = 200
     id_length: int = 255
     labels: int = 5_000
+
+
+DEFAULT_LIMITS = Limits()

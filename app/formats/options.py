@@ -9,7 +9,7 @@ NO_COLUMN = "none"
 
 class ReaderOptions(BaseModel):
     format: str | None = Field(
-        None, description="csv, tsv, xlsx, text, json, jsonl, rasa or dialogflow. Found from the file if left out."
+        None, description="The name of a format, such as csv, jsonl or text. Found from the file if left out."
     )
     text_column: str | None = Field(
         None, description="The column or JSON field that holds the utterance: its name, or its number from 1."
@@ -18,6 +18,9 @@ class ReaderOptions(BaseModel):
     speaker_column: str | None = Field(None, description="The column that says who wrote a row, or `none`.")
     customer: str | None = Field(
         None, description="The speaker whose turns are kept, such as `visitor`. Separate several with commas."
+    )
+    agent: str | None = Field(
+        None, description="The speakers whose turns are left out, where every other name is a customer's."
     )
     conversation_column: str | None = Field(None, description="The column of conversation ids, or `none`.")
     time_column: str | None = Field(None, description="The column of timestamps, or `none`.")

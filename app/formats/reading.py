@@ -1,68 +1,83 @@
-"""Read a file's utterances."""
+"""From a file to its utterances: find the format, read the rows, then date, choose and check them."""
 
-import csv
-import io
-import json
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from datetime import datetime
 from typing import BinaryIO
 
-from app.formats.errors import FormatError, TooLargeError
-from app.formats.limits import Limits
+from app.formats.checking import checked, counted
+from app.formats.errors import FormatError
+from app.formats.limits import DEFAULT_LIMITS, Limits
+from app.formats.openings import openings
 from app.formats.options import ReaderOptions
+from app.formats.readers import find_format
 from app.formats.records import Utterance
 from app.formats.report import Report
-from app.formats.text import check_text, label_key
-
-DEFAULT_LIMITS = Limits()
+from app.formats.rows import Row
+from app.formats.source import Source
+from app.formats.times import dated
 
 
 def read(
     file: BinaryIO, filename: str, options: ReaderOptions, report: Report, limits: Limits = DEFAULT_LIMITS
 ) -> Iterator[Utterance]:
-    """Stream the utterances of a seekable file, filling `report` on the way."""
-    report.format = options.format or filename.rpartition(".")[2].lower()
-    lines = io.TextIOWrapper(file, "utf-8-sig", newline="")
-    if report.format == "jsonl":
-        records = (json.loads(line) for line in lines if line.strip())
-    else:
-        records = (row for row in csv.DictReader(lines, delimiter="\t" if report.format == "tsv" else ","))
-    utterances = (
-        Utterance(
-            record[options.text_column or "text"],
-            record.get(options.label_column or "label") or record.get("category"),
-            record.get("external_id"),
-            record.get("conversation_id"),
-            datetime.fromisoformat(record["timestamp"]) if record.get("timestamp") else None,
-        )
-        for record in records
-    )
+    """Stream the utterances of a seekable file, filling `report` on the way.
+
+    A `FormatError` can come after any number of utterances, so keep none until the last has arrived.
+    """
+    source = Source(file, options, report, limits)
     try:
-        yield from accept(utterances, report, limits)
-    except FormatError:
-        raise
-    except (ValueError, KeyError, TypeError, AttributeError, csv.Error) as error:
-        raise FormatError(f"Cannot read the file: {error!r}") from error
-    finally:
-        lines.detach()
+        yield from checked(_rows(source, filename), report, limits)
+    except UnicodeError as error:
+        raise FormatError(
+            f"The file is not {source.encoding} text{_undecodable_place(source)}. "
+            "Save it as UTF-8, or name its encoding in `encoding`."
+        ) from error
     if not report.n_utterances:
-        raise FormatError("The file holds no utterances.")
+        skipped = ", ".join(f"{count:,} × {reason}" for reason, count in report.skipped.items())
+        raise FormatError(
+            f"The file holds no utterances (skipped: {skipped}). Check `text_column` and `customer`."
+            if skipped
+            else "The file holds no utterances. Check that it is the right file, with at least one row of text."
+        )
+    if report.encoding and not report.encoding.startswith(("utf", "ascii")) and not options.encoding:
+        report.note(f"The file is not Unicode and was read as {report.encoding}. Set `encoding` if letters look wrong.")
 
 
 def accept(utterances: Iterable[Utterance], report: Report, limits: Limits = DEFAULT_LIMITS) -> Iterator[Utterance]:
-    """Trim, check and count utterances that did not come from a file."""
-    spellings: dict[str, str] = {}
-    for utterance in utterances:
-        report.n_rows += 1
-        if report.n_rows > limits.rows:
-            raise TooLargeError(f"More than {limits.rows:,} rows. Split the file.")
-        text = check_text(utterance.text).strip()
-        if not text:
-            report.skip("empty text", f"row {report.n_rows}")
-            continue
-        label = (utterance.label or "").strip() or None
-        if label and (kept := spellings.setdefault(label_key(label), label)) != label:
-            report.merged_labels[label], label = kept, kept
-        report.n_utterances += 1
-        yield replace(utterance, text=text, label=label)
+    """Give utterances that came in no file the same last step as `read`."""
+    rows = (
+        Row(
+            f"utterance {number}",
+            given.text,
+            given.label,
+            given.external_id,
+            given.conversation_id,
+            timestamp=given.timestamp,
+            id_is_unique=given.id_is_unique,
+        )
+        for number, given in enumerate(utterances, 1)
+    )
+    return checked(counted(rows, limits), report, limits)
+
+
+def _rows(source: Source, filename: str) -> Iterator[Row]:
+    source.report.format, reader = find_format(source, filename)
+
+    def undated(source: Source) -> Iterator[Row]:
+        return counted(reader(source), source.limits)
+
+    def rows(source: Source) -> Iterator[Row]:
+        return dated(undated(source), source, look_ahead=lambda: undated(source.unreported()))
+
+    if source.options.turns == "first":
+        return openings(rows(source), look_ahead=rows(source.unreported()))
+    return rows(source)
+
+
+def _undecodable_place(source: Source) -> str:
+    """A decoder reports only an offset into its buffer, so find the line by reading again."""
+    try:
+        stream = source.text("replace")
+        lines = enumerate(iter(lambda: stream.readline(source.limits.record_bytes), ""), 1)
+        return next((f" at line {number}" for number, line in lines if "\N{REPLACEMENT CHARACTER}" in line), "")
+    except UnicodeError:  # UTF-16 without its mark fails whatever the error handler.
+        return ""

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -26,6 +28,12 @@ def quoted(value: object, length: int = 60) -> str:
     return repr(text if len(text) <= length else text[:length] + "…")
 
 
+def listed(values: Iterable[object], count: int = 40) -> str:
+    shown = list(values)
+    return ", ".join(map(quoted, shown[:count])) + (f" and {len(shown) - count:,} more" if len(shown) > count else "")
+
+
+@lru_cache(maxsize=8192)
 def label_key(label: str) -> str:
     """Equal for labels that differ only in letter case or spacing."""
-    return "".join(unicodedata.normalize("NFC", label).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", label).casefold().split())

@@ -1,50 +1,81 @@
 """Exports, as streams of text."""
 
 import csv
-import io
 import json
+import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 
+import yaml
+
+from app.formats.markup import DIALOGFLOW, RASA
 from app.formats.records import Assignment
 
 Examples = tuple[str, Sequence[str]]
 """An intent's name and its texts."""
 
 _FIELDS = [field.name for field in fields(Assignment)]
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+# JSON allows these in a string, but many readers of JSON Lines would end the line there.
+_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
+_PLAIN_NAME = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[A-Za-z][A-Za-z0-9_./-]*")
 
 
 def assignments_jsonl(rows: Iterable[Assignment]) -> Iterator[str]:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
     for row in rows:
-        yield json.dumps(dict(zip(_FIELDS, _values(row), strict=True)), ensure_ascii=False) + "\n"
+        yield _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", encode(_values(row))) + "\n"
 
 
 def assignments_csv(rows: Iterable[Assignment]) -> Iterator[str]:
-    yield _line(_FIELDS)
+    yield _csv_line(_FIELDS)
     for row in rows:
-        yield _line(_values(row))
-
-
-def rasa_yaml(intents: Iterable[Examples]) -> Iterator[str]:
-    yield 'version: "3.1"\nnlu:\n'
-    for name, texts in intents:
-        yield f"- intent: {json.dumps(name)}\n  examples: |\n"
-        for text in texts:
-            yield f"    - {' '.join(text.split())}\n"
+        yield _csv_line(_values(row).values())
 
 
 def dialogflow_csv(intents: Iterable[Examples], language: str = "en") -> Iterator[str]:
-    yield _line(["Intent Display Name", "Language", "Phrase"])
+    """An intent's name and language stand on its first row only, as in Dialogflow CX's own export."""
+    yield _csv_line(["Intent Display Name", "Language", "Phrase"])
     for name, texts in intents:
-        for text in texts:
-            yield _line([name, language, text])
+        for position, text in enumerate(texts):
+            yield _csv_line([*(("", "") if position else (name, language)), DIALOGFLOW.escaped(text)])
 
 
-def _values(row: Assignment) -> list[object]:
-    return [*(getattr(row, name) for name in _FIELDS[:-1]), row.timestamp and row.timestamp.isoformat()]
+def rasa_yaml(intents: Iterable[Examples]) -> Iterator[str]:
+    """Examples make the usual block, or where a block cannot hold one of them, a list of quoted texts."""
+    yield 'version: "3.1"\n'
+    opening = "nlu:\n"
+    for name, texts in intents:
+        if not texts:
+            continue
+        yield f"{opening}- intent: {name if _PLAIN_NAME.fullmatch(name) else _yaml_string(name)}\n"
+        opening = ""
+        examples = [RASA.escaped(text) for text in texts]
+        # Rasa decodes \u escapes before it parses, and fails on a bare C:\users.
+        if all(example.replace("\N{WORD JOINER}", "").isprintable() and "\\" not in example for example in examples):
+            yield "  examples: |\n" + "".join(f"    - {example}\n" for example in examples)
+        else:
+            yield "  examples:\n" + "".join(f"  - text: {_yaml_string(example)}\n" for example in examples)
+    if opening:
+        yield "nlu: []\n"
 
 
-def _line(cells: Iterable[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue()
+def _values(row: Assignment) -> dict[str, object]:
+    return {name: getattr(row, name) for name in _FIELDS} | {"timestamp": row.timestamp and row.timestamp.isoformat()}
+
+
+def _yaml_string(text: str) -> str:
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=sys.maxsize).removesuffix("\n")
+
+
+class _Echo:
+    def write(self, line: str) -> str:
+        return line
+
+
+def _csv_line(cells: Iterable[object]) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
+    guarded = (f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells)
+    line: str = csv.writer(_Echo()).writerow(guarded)
+    return line

@@ -1,0 +1,223 @@
+"""Which column holds what, by the options or else by the usual names. A JSON field is a column too."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from app.formats import names
+from app.formats.errors import FormatError
+from app.formats.options import NO_COLUMN
+from app.formats.report import MAX_LISTED
+from app.formats.rows import Row
+from app.formats.source import Source
+from app.formats.speakers import Speakers, names_roles, role_of
+from app.formats.text import listed, quoted, storable
+
+PURPOSES = ("text", "speaker", "conversation", "label", "time", "id")
+"""In the order that they are found: each may depend on those before it."""
+SAMPLE_ROWS = 1000
+SAMPLE_CHARACTERS = 2**22
+
+
+class Columns:
+    """The columns of one file, and the rows that they make."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._speakers: Speakers | None = None
+        self._id_is_unique = False
+        self.positions: dict[str, int] = {}
+
+    def find(self, header: Sequence[str], sample: Sequence[Sequence[str]], given: Mapping[str, int] = {}) -> None:
+        """Give a column to each purpose that has none yet. Every row of `sample` is as wide as `header`."""
+        options, report = self._source.options, self._source.report
+        finder = _Finder(self._source, header, sample, self.positions)
+        for purpose in PURPOSES:
+            if option := getattr(options, f"{purpose}_column"):
+                if (position := finder.named(purpose, option)) is not None:
+                    self.positions[purpose] = position
+            elif purpose in given:
+                self.positions[purpose] = given[purpose]
+        for purpose in PURPOSES:
+            wanted = purpose not in self.positions and not getattr(options, f"{purpose}_column")
+            if wanted and (position := getattr(finder, purpose)()) is not None:
+                self.positions[purpose] = position
+
+        if "speaker" in self.positions and self._speakers is None:
+            self._speakers = Speakers(self._source, header[self.positions["speaker"]])
+        self._id_is_unique = "id" not in self.positions or bool(
+            options.id_column or names.ID[0].fullmatch(finder.keys[self.positions["id"]])
+        )
+        shown = [storable(name[:100]) or f"column {number}" for number, name in enumerate(header, 1)]
+        report.columns = {purpose: shown[position] for purpose, position in self.positions.items()}
+        unused = (name for position, name in enumerate(shown) if position not in self.positions.values())
+        report.other_columns = list(unused)[:MAX_LISTED]
+
+    def row(self, place: str, values: Mapping[str, str]) -> Row:
+        """Make a row from the value for each purpose that has a column."""
+        return Row(
+            place,
+            values["text"],
+            values.get("label"),
+            values.get("id"),
+            values.get("conversation"),
+            values.get("time"),
+            id_is_unique=self._id_is_unique,
+            skip=self._speakers and self._speakers.reason_to_skip(values["speaker"]),
+        )
+
+    def finish(self) -> None:
+        if self._speakers:
+            self._speakers.finish()
+        elif self._source.options.customer or self._source.options.agent:
+            raise FormatError(
+                "`customer` and `agent` need a column of speakers, and none was found. Set `speaker_column`."
+            )
+
+
+def column_position(header: Sequence[str], option: str) -> int | None:
+    """Find a column by its name, exactly or in any spelling, or else by its number."""
+    if option in header:
+        return header.index(option)
+    keys, key = [names.name_key(name) for name in header], names.name_key(option)
+    if key and key in keys:
+        return keys.index(key)
+    numbers = [str(number) for number in range(1, len(header) + 1)]
+    return numbers.index(option) if option in numbers else None
+
+
+@dataclass
+class _Finder:
+    """One method for each purpose."""
+
+    source: Source
+    header: Sequence[str]
+    sample: Sequence[Sequence[str]]
+    found: Mapping[str, int]
+
+    def __post_init__(self) -> None:
+        self.keys = [names.name_key(name) for name in self.header]
+
+    def named(self, purpose: str, option: str) -> int | None:
+        if option.casefold() == NO_COLUMN and purpose != "text":
+            return None
+        position = column_position(self.header, option)
+        if position is None:
+            raise self._unclear(f"There is no column {quoted(option)}", f"Correct `{purpose}_column`")
+        return position
+
+    def text(self) -> int:
+        candidates = self._candidates(names.TEXT)
+        if not candidates and len(self.header) == 1:
+            return 0
+        if not candidates:
+            raise self._unclear(
+                "No column has a usual name for the text",
+                "Set `text_column` to its name, or to its number with `header=false` if that row is data",
+            )
+        return self._only(candidates, "text")
+
+    def speaker(self) -> int | None:
+        candidates = [position for tier in names.SPEAKER for position in self._candidates([tier])]
+        filled = [position for position in candidates if any(self._values(position))]
+        for position in filled:
+            if names_roles(self._values(position), self.header[position]):
+                return position
+        # Names instead of roles. In a mailbox each is a customer's; in a dialogue the user must say which is.
+        options = self.source.options
+        for position in filled:
+            if options.customer or options.agent or self.keys[position] == "speaker" or self._alternates(position):
+                return position
+        if filled:
+            self.source.report.note(
+                f"{quoted(self.header[filled[0]])} names no roles, so every row was taken as a customer's. "
+                "Set `customer` or `agent` if it is not so."
+            )
+        return None
+
+    def conversation(self) -> int | None:
+        return self._first(names.CONVERSATION)
+
+    def label(self) -> int | None:
+        candidates = self._candidates(names.LABEL)
+        predicted = self._candidates([names.PREDICTION])
+        if self._candidates([names.CONFIDENCE]):
+            predicted += [position for position in candidates if self.keys[position].startswith("intent")]
+        candidates = [position for position in candidates if position not in predicted]
+        if candidates:
+            position = self._only(candidates, "label")
+            if self.keys[position].startswith("intent") and self._covers_a_dialogue(position):
+                raise self._doubtful_label(position, "a bot's predictions")
+            return position
+        if predicted:
+            self.source.report.note(
+                f"{quoted(self.header[predicted[0]])} was taken for a bot's prediction, not a label. "
+                "Set `label_column` to use it."
+            )
+        position = self._first([names.CATEGORY])
+        if position is None or not any(self._values(position)):
+            return None
+        if not self._is_training_set(position):
+            raise self._doubtful_label(position, "broad categories, which as labels would leave nothing to discover")
+        return position
+
+    def time(self) -> int | None:
+        return self._first(names.TIME)
+
+    def id(self) -> int | None:
+        position = self._first(names.ID)
+        if position is None and "conversation" in self.found and "speaker" not in self.found:
+            tickets = self._values(self.found["conversation"])
+            if self.keys[self.found["conversation"]].startswith(("ticket", "case")) and _distinct(tickets):
+                return self.found["conversation"]
+        return position
+
+    def _candidates(self, tiers: names.Tiers) -> list[int]:
+        taken = set(self.found.values())
+        return names.best(tiers, ["" if position in taken else key for position, key in enumerate(self.keys)])
+
+    def _first(self, tiers: names.Tiers) -> int | None:
+        return next(iter(self._candidates(tiers)), None)
+
+    def _only(self, candidates: list[int], purpose: str) -> int:
+        if len(candidates) > 1:
+            rivals = listed(self.header[position] for position in candidates)
+            raise self._unclear(f"More than one column could be the {purpose}: {rivals}", f"Set `{purpose}_column`")
+        return candidates[0]
+
+    def _values(self, position: int) -> list[str]:
+        return [row[position] for row in self.sample]
+
+    def _alternates(self, speaker: int) -> bool:
+        """Whether some conversation has two speakers."""
+        conversation = self.found.get("conversation", self.conversation())
+        if conversation is None:
+            return False
+        pairs = {(row[conversation], row[speaker]) for row in self.sample if row[conversation]}
+        return not _distinct([conversation for conversation, _ in pairs])
+
+    def _covers_a_dialogue(self, label: int) -> bool:
+        """Whether every customer's turn of a log has a value, as a bot would give and people rarely do."""
+        if "speaker" not in self.found:
+            return "conversation" in self.found and all(self._values(label))
+        speaker = self.found["speaker"]
+        return all(row[label] for row in self.sample if role_of(row[speaker][:200], self.keys[speaker]) != "agent")
+
+    def _is_training_set(self, label: int) -> bool:
+        """Whether the table is only utterances and their classes."""
+        text = self.found["text"]
+        others = (key for position, key in enumerate(self.keys) if position not in (text, label))
+        is_ticket = any(word in self.keys[text] for word in ("description", "subject", "summary", "body", "ticket"))
+        return not is_ticket and all(map(names.TRAINING_SET_EXTRA.fullmatch, others))
+
+    def _doubtful_label(self, position: int, alternative: str) -> FormatError:
+        name = quoted(self.header[position])
+        return self._unclear(
+            f"{name} may hold your intent labels, or {alternative}", f"Set `label_column` to {name} or to `none`"
+        )
+
+    def _unclear(self, cause: str, remedy: str) -> FormatError:
+        return FormatError(f"{cause}. The columns found are {listed(self.header)}. {remedy}.")
+
+
+def _distinct(values: Sequence[str]) -> bool:
+    return len(set(values)) == len(values)

@@ -1,0 +1,175 @@
+"""From a JSON record of any known shape to flat records, whose fields are then found like a table's columns."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from app.formats import names
+from app.formats.readers.json_stream import DECODER
+from app.formats.report import Report
+
+Record = dict[str, Any]
+Flat = dict[str, str] | str
+"""Fields, or the reason why something is not an utterance."""
+
+_TURN_LISTS = ("messages", "conversations", "conversation", "turns", "dialog", "dialogue", "comments", "contents")
+_RECORD_LISTS = ("utterances", "examples", "data", "items", "records", "results", "rows", "intents", "texts")
+_TEXT_PARTS = (None, "text", "input_text")
+_RASA_PAYLOAD = re.compile(r"/[\w./-]+(?:@[\d.]+)?(?:\{.*|\(.*\))?", re.DOTALL)
+
+
+def flat_records(value: Any, report: Report) -> Iterator[Flat]:
+    if isinstance(value, str):
+        yield {"text": value}
+    elif isinstance(value, list) and all(isinstance(item, dict) for item in value):
+        yield from _nested({}, value, report)
+    elif not isinstance(value, dict):
+        yield "not a record"
+    elif shape := _shape(value):
+        report.shape, mapping = shape
+        yield from mapping(value)
+    elif (items := _inner_list(value)) is not None:
+        yield from _nested(value, items, report)
+    else:
+        yield _flatten(value)
+
+
+def _rasa_tracker(record: Record) -> Iterator[Flat]:
+    """A tracker, or one event as a broker publishes it. `parse_data` holds a prediction, so it is not read."""
+    for event in _objects(record.get("events", [record])):
+        if event.get("event") in ("user", "bot"):
+            turn = _turn(event.get("text"), event["event"], record.get("sender_id"), event.get("timestamp"))
+            is_button = event["event"] == "user" and _RASA_PAYLOAD.fullmatch(turn["text"])
+            yield "button payload" if is_button else turn | {"message_id": _text(event.get("message_id"))}
+
+
+def _lex(record: Record) -> Iterator[Flat]:
+    turn = _turn(record["inputTranscript"], "user", record.get("sessionId"), record.get("timestamp"))
+    yield turn | {"external_id": _text(record.get("requestId"))}
+
+
+def _cloudwatch(record: Record) -> Iterator[Flat]:
+    """Each event holds a Lex record as a string."""
+    for event in _objects(record.get("events") or record.get("logEvents") or [record]):
+        inner = None
+        with suppress(ValueError, RecursionError):
+            inner = DECODER.decode(_text(event.get("message")))
+        if isinstance(inner, dict) and "inputTranscript" in inner:
+            yield from _lex({"timestamp": event.get("timestamp")} | inner)
+        else:
+            yield "not a Lex record"
+
+
+def _contact_lens(record: Record) -> Iterator[Flat]:
+    roles = {
+        _text(one.get("ParticipantId")): one.get("ParticipantRole") for one in _objects(record.get("Participants"))
+    }
+    contact = record.get("ContactId") or _flatten(record).get("CustomerMetadata.ContactId")
+    for item in _objects(record["Transcript"]):
+        if item.get("Type", "MESSAGE") == "MESSAGE":
+            participant = _text(item.get("ParticipantId"))
+            role = item.get("ParticipantRole") or roles.get(participant) or participant
+            turn = _turn(item.get("Content"), role, contact, item.get("AbsoluteTime"))
+            yield turn | {"message_id": _text(item.get("Id"))}
+
+
+def _shape(record: Record) -> tuple[str, Callable[[Record], Iterator[Flat]]] | None:
+    if "inputTranscript" in record:
+        return "lex", _lex
+    if isinstance(record.get("Transcript"), list):
+        return "contact_lens", _contact_lens
+    if "event" in record and "sender_id" in record:
+        return "rasa_tracker", _rasa_tracker
+    if events := record.get("events") or record.get("logEvents"):
+        if any("event" in event for event in _objects(events)):
+            return "rasa_tracker", _rasa_tracker
+        if any(map(_wraps_lex, _objects(events))):
+            return "lex", _cloudwatch
+    return ("lex", _cloudwatch) if _wraps_lex(record) else None
+
+
+def _wraps_lex(event: Record) -> bool:
+    message = event.get("message")
+    return isinstance(message, str) and message.startswith("{") and '"inputTranscript"' in message
+
+
+def _inner_list(record: Record) -> list[Any] | None:
+    """The turns of a conversation, or the records that an object such as `{"data": [...]}` only wraps."""
+    lists = {key: value for key, value in record.items() if isinstance(value, list)}
+    if not lists:
+        return None
+    has_text = any(map(names.is_text, record.keys() - {*_TURN_LISTS, *_RECORD_LISTS}))
+    for key in _TURN_LISTS:
+        if key in lists and (not has_text or any(map(_has_speaker, _objects(lists[key])))):
+            return lists[key]
+    if has_text:
+        return None
+    usual = [lists[key] for key in _RECORD_LISTS if key in lists]
+    others = [items for items in lists.values() if _objects(items)]
+    return [item for items in usual or others for item in items] if usual or others else None
+
+
+def _nested(parent: Record, items: list[Any], report: Report) -> Iterator[Flat]:
+    """Items take their parent's conversation and time. Examples take its label too, but turns do not."""
+    fields = _flatten({key: value for key, value in parent.items() if not isinstance(value, list)})
+    by_purpose = {names.purpose_of(key): value for key, value in reversed(fields.items())}
+    is_dialogue = any(map(_has_speaker, _objects(items)))
+    shared = {
+        "conversation_id": by_purpose.get("conversation") or (by_purpose.get("id") if is_dialogue else None),
+        "timestamp": by_purpose.get("time"),
+        "label": None if is_dialogue else by_purpose.get("label"),
+    }
+    if not items:
+        yield "empty row"
+    for item in items:
+        if is_dialogue and isinstance(item, dict):
+            if "from" in item and "value" in item:
+                report.shape = "sharegpt"
+                item = {"text" if key == "value" else key: value for key, value in item.items()}
+            report.shape = report.shape or "chat"
+        for flat in flat_records(item, report):
+            if isinstance(flat, dict):
+                own = {names.purpose_of(key) for key, value in flat.items() if value}
+                flat |= {key: value for key, value in shared.items() if value and names.purpose_of(key) not in own}
+            yield flat
+
+
+def _flatten(record: Record, prefix: str = "") -> dict[str, str]:
+    """Name nested fields with dots, as in `author.role`."""
+    flat = {}
+    for key, value in record.items():
+        if isinstance(value, str):
+            flat[prefix + key] = value.strip()
+        elif not isinstance(value, dict):
+            flat[prefix + key] = _text(value)
+        elif not prefix:
+            flat |= _flatten(value, f"{key[:200]}.")
+    return flat
+
+
+def _text(value: Any) -> str:
+    """A scalar as text, or the text parts of a list of content parts."""
+    if isinstance(value, list):
+        parts = (
+            part.get("text") if isinstance(part, dict) and part.get("type") in _TEXT_PARTS else part for part in value
+        )
+        return "\n".join(part for part in parts if isinstance(part, str)).strip()
+    return "" if value is None or isinstance(value, dict) else str(value).strip()
+
+
+def _turn(text: Any, speaker: Any, conversation: Any, time: Any) -> dict[str, str]:
+    return {
+        "text": _text(text),
+        "speaker": _text(speaker),
+        "conversation_id": _text(conversation),
+        "timestamp": _text(time),
+    }
+
+
+def _objects(value: Any) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _has_speaker(turn: Record) -> bool:
+    return any(names.purpose_of(key) == "speaker" for key in turn)

@@ -1,0 +1,124 @@
+"""An uploaded file as bytes and as text, unpacked within limits."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, BinaryIO, Self
+
+import chardet
+
+from app.formats.errors import FormatError, TooLargeError
+from app.formats.limits import Limits
+from app.formats.options import ReaderOptions
+from app.formats.report import Report
+
+CHUNK = 2**16
+_HEAD_CHARACTERS = 2**14
+_GZIP_MAGIC = b"\x1f\x8b"
+# With every code page on offer, one accent in an English file is too little to choose by.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Each stream opened from a source has its own position, so one reader can look ahead of another."""
+
+    file: BinaryIO
+    options: ReaderOptions
+    report: Report
+    limits: Limits
+
+    def unreported(self) -> Self:
+        """The same file, for a pass that must leave the report alone."""
+        return replace(self, report=Report(), options=self.options.model_copy(update={"encoding": self.encoding}))
+
+    def binary(self) -> io.BufferedReader:
+        packed = io.BufferedReader(_Cursor(self.file), CHUNK)
+        stream = gzip.GzipFile(fileobj=packed) if packed.peek().startswith(_GZIP_MAGIC) else packed
+        return io.BufferedReader(_Bounded(stream, self.limits.unpacked_bytes), CHUNK)
+
+    def text(self, errors: str = "strict") -> io.TextIOWrapper:
+        try:
+            stream = io.TextIOWrapper(self.binary(), self.encoding, errors, newline="")
+        except (LookupError, ValueError) as error:
+            raise FormatError("`encoding` names no text encoding. Use one such as utf-8 or cp1252.") from error
+        self.report.encoding = self.encoding
+        return stream
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends."""
+        limit = self.limits.record_bytes
+        for number, line in enumerate(iter(partial(self.text().readline, limit + 1), ""), 1):
+            if len(line) > limit:
+                raise self.record_too_large(f"line {number}")
+            yield line.removeprefix("\N{BYTE ORDER MARK}")  # Joined files have one in the middle.
+
+    def record_too_large(self, place: str) -> TooLargeError:
+        return TooLargeError(
+            f"The record at {place} is over the limit of {self.limits.record_bytes:,} bytes. "
+            "Look there for a quote or bracket that is never closed, or split the record."
+        )
+
+    @cached_property
+    def magic(self) -> bytes:
+        return self.binary().read(8)
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, to recognise a format by."""
+        return self.text("replace").read(_HEAD_CHARACTERS).removeprefix("\N{BYTE ORDER MARK}")
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.options.encoding:
+            return self.options.encoding
+        # The first accent may come after a million rows, and the bytes before it tell nothing.
+        stream = self.binary()
+        chunk = next((chunk for chunk in iter(partial(stream.read, CHUNK), b"") if not chunk.isascii()), None)
+        sample = self.binary().read(2 * CHUNK) if chunk is None else chunk + stream.read(CHUNK)
+        found = chardet.detect(sample, max_bytes=CHUNK + 1024, compat_names=False, include_encodings=_ENCODINGS)
+        return found["encoding"] or "utf-8"
+
+
+class _Cursor(io.RawIOBase):
+    """Reads a shared file from its start, and never closes it."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._file.seek(self._position)
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+
+class _Bounded(io.RawIOBase):
+    def __init__(self, stream: io.BufferedIOBase, limit: int) -> None:
+        self._stream = stream
+        self._limit = limit
+        self._size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size = self._stream.readinto(buffer)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise FormatError(f"The gzip file is damaged or cut short ({error}). Compress it again.") from error
+        self._size += size
+        if self._size > self._limit:
+            raise TooLargeError(f"The file is over the limit of {self._limit:,} bytes when unpacked. Split it.")
+        return size

@@ -1,0 +1,91 @@
+"""Whose turn a row is. Only the customer's are utterances."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
+
+from app.formats.errors import FormatError
+from app.formats.names import name_key
+from app.formats.source import Source
+from app.formats.text import listed
+
+Role = Literal["customer", "agent"]
+
+_CUSTOMER = re.compile(
+    r"(end)?user|customer|human|client[e]?|visitor|caller|contact|requester|guest|lead|member|patient|prompter"
+    r"|consumer|in|inbound|incoming|kunde|usuario|utilisateur"
+)
+_AGENT = re.compile(
+    r"agente?|(chat)?bot|assistant|system|gpt|chatgpt|ai|model|admin|operator|support|service|staff|rep"
+    r"|representative|advisor|supervisor|teammate|ivr|tool|function|observation|developer|out|outbound|outgoing"
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_MAX_UNKNOWN = 10
+
+
+@lru_cache(maxsize=1024)
+def role_of(speaker: str, column: str = "") -> Role | None:
+    """The role that a value such as `End-user` or `Agent 7` names, or that a flag under `is_agent` gives."""
+    speaker = speaker.casefold()
+    if speaker in _FLAGS:
+        flagged = role_of(re.sub("^(is|from)", "", name_key(column)).strip("01"))
+        return flagged and ("customer" if (flagged == "customer") == _FLAGS[speaker] else "agent")
+    if "@" in speaker:  # support@ and contact@ are as likely to be a customer's address.
+        return None
+    words = _WORD.findall(speaker)
+    if any(map(_AGENT.fullmatch, words)):  # First, for "Customer Support".
+        return "agent"
+    return "customer" if any(map(_CUSTOMER.fullmatch, words)) else None
+
+
+class Speakers:
+    """Sorts the turns of one file, by the `customer` and `agent` options or else by usual role names."""
+
+    def __init__(self, source: Source, column: str) -> None:
+        self._report = source.report
+        self._column = column[:200]
+        self._customers = _keys(source.options.customer)
+        self._agents = _keys(source.options.agent)
+        self._unknown: dict[str, None] = {}
+        self._found_customer = False
+
+    def reason_to_skip(self, speaker: str) -> str | None:
+        speaker = speaker[:200]
+        role = role_of(speaker, self._column)
+        if self._customers or self._agents:
+            key = name_key(speaker)
+            if key in self._customers or (not self._customers and role != "agent" and key not in self._agents):
+                role = "customer"
+            elif key in self._agents:
+                role = "agent"
+            elif role == "customer":
+                role = None
+        if role == "customer":
+            self._found_customer = True
+            return None
+        if role == "agent":
+            return "agent or bot turn"
+        if len(self._unknown) < _MAX_UNKNOWN:
+            self._unknown[speaker] = None
+        return "other speaker"
+
+    def finish(self) -> None:
+        """Tell of speakers that could not be placed."""
+        if not self._unknown:
+            return
+        speakers = listed(self._unknown)
+        remedy = "Set `customer` to the speakers to keep, `agent` to those to leave out, or `speaker_column` to `none`."
+        if not self._found_customer:
+            raise FormatError(f"Cannot tell which speaker is the customer: found {speakers}. {remedy}")
+        if not self._customers:
+            self._report.note(f"The turns of {speakers} were left out. {remedy}")
+
+
+def names_roles(speakers: Iterable[str], column: str) -> bool:
+    return any(role_of(speaker[:200], column[:200]) for speaker in speakers)
+
+
+def _keys(option: str | None) -> set[str]:
+    return {name_key(speaker) for speaker in option.split(",")} if option else set()
