@@ -13,6 +13,8 @@ from models.encoding.runtime import Encoder
 
 SHORTLIST = 8
 RIVALS, RIVAL_PENALTY, WORDING_BONUS = 2, 0.5, 0.15
+ONE_WORD_PENALTY = 0.08
+"""One word names a topic rather than an intent: "delivery", where "track_delivery" would do."""
 NAMELESS = "unnamed_intent"
 
 
@@ -37,7 +39,8 @@ def make_names(
 def _fit(phrase: Phrase, similarities: Floats, group: int) -> float:
     """High for a phrase that means what the group means, and not what the most similar other groups do."""
     rivals = np.sort(np.delete(similarities, group))[-RIVALS:]
-    return float(similarities[group] - RIVAL_PENALTY * rivals.sum() / RIVALS + WORDING_BONUS * np.log(phrase.score))
+    meaning = similarities[group] - RIVAL_PENALTY * rivals.sum() / RIVALS
+    return float(meaning + WORDING_BONUS * np.log(phrase.score) - ONE_WORD_PENALTY * (len(phrase.words) == 1))
 
 
 def _opening_words(wording: Wording) -> str:

@@ -13,6 +13,8 @@ MAX_TERMS, MAX_WORDS = 4, 5
 RECURRING_SHARE = 0.12
 """Rarer words are mostly details, such as a city or a product, and are left out of phrases."""
 FREQUENCY_POWER, OVERLAP_PENALTY = 0.2, 0.6
+CHANCE = 0.8
+"""Taken off each phrase's count, since one that is said once is mostly an accident of word order."""
 
 PARTICLES = {"up", "out", "off", "back", "down"}
 LINKS = {"of", "or", "to", "on", "by", "for", "from", "with", "are"}
@@ -45,7 +47,7 @@ def shortlist(wording: Wording, count: int) -> list[Phrase]:
 def _phrases(wording: Wording) -> Iterator[Phrase]:
     """One phrase for each set of terms that texts use in a row, in the wording that most of them use."""
     most = max((term.count for term in wording.terms.values()), default=0)
-    floor = min(most, max(2, RECURRING_SHARE * len(wording.texts)))
+    floor = min(most, RECURRING_SHARE * len(wording.texts))
     recurring = {word: term for word, term in wording.terms.items() if term.count >= floor}
     forms: dict[frozenset[Term], Counter[tuple[str, ...]]] = defaultdict(Counter)
     for words in wording.texts:
@@ -55,7 +57,7 @@ def _phrases(wording: Wording) -> Iterator[Phrase]:
                 forms[terms][_spell_out(words, run)] += 1
     for terms, counts in forms.items():
         weight = math.fsum(term.weight for term in terms)  # Exact, so the set's order cannot break a tie.
-        yield Phrase(counts.most_common(1)[0][0], terms, weight * counts.total() ** FREQUENCY_POWER)
+        yield Phrase(counts.most_common(1)[0][0], terms, weight * (counts.total() - CHANCE) ** FREQUENCY_POWER)
 
 
 def _runs(words: list[str], recurring: dict[str, Term]) -> Iterator[list[int]]:

@@ -17,19 +17,19 @@ MAX_CHARACTERS, MAX_WORD_LENGTH = 400, 32
 
 # Published English lists hold "top", "up", "name" and "order", of which intents are made.
 ENGLISH_GRAMMAR = frozenset(
-    """a about after all also am an and any are as at be because been before being but by can could did do
-    does doing for from had has have having he her here him his hows i if im in into is it its ive just
-    like may me might mine my need of on or our please pls she should so some than that the their them
-    then there these they this those to u uh um us very want was we were whats wheres which will with
-    would""".split()
+    """a about after all also am an and any are as at be because been before being but by can could did do does doing
+    during for from had has have having he her here him his hows i if im in into is it its ive just like may me might
+    mine my need of on or our please pls she should since so some than that the their them then there these they this
+    those through to u uh um until us very via want was we were whats wheres which will with would""".split()
 )
 ENGLISH_FILLERS = frozenset(
-    """able actually already anything available came come even find get gets getting give go going good
-    got hello help hey hi how kind know let look looking looks lot made make many much needed needs no now
-    ok okay one oh possible really right said say says see seem seems show something sorry still sure take
-    tell thank thanks thing things think though today told tomorrow tried try trying wanna wanted wants way well what when where who
+    """able actually already anything available came come even find get gets getting give go going good got hello help
+    hey hi how kind kindly know let look looking looks lot made make many much needed needs no now oh ok okay one
+    possible really right said say saying says see seem seems show something sorry still sure take tell thank thanks
+    thing things think though today told tomorrow tried try trying using wanna wanted wants way well what when where who
     why wondering yeah yes yesterday yet you your""".split()
 )
+COURTESIES = frozenset({"bitte", "möchte", "favor", "favore", "plaît", "voudrais", "quiero", "vorrei", "graag", "想"})
 NEGATIONS = frozenset(
     {"not", "cannot", "nicht", "kein", "keine", "pas", "non", "não", "niet", "geen", "inte", "ikke", "не", "不", "没有"}
 )
@@ -41,7 +41,8 @@ _CLITIC = re.compile(r"'(?:s|m|d|ll|re|ve)\b|\b(?:[cdjlmnst]|qu)'")
 _JOINER = re.compile(r"[_.:']")
 _HAN_OR_KANA = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_INFLECTION = re.compile(r"[\u3040-\u309f]{1,3}")
+# A lone letter, a Japanese ending, or a Chinese "I" or "of" that the word breaker joined to its neighbor.
+_FRAGMENT = re.compile(r"[a-z]|[\u3040-\u309f]{1,3}|[我的].?")
 
 
 def words_of(text: str) -> list[str]:
@@ -78,18 +79,18 @@ class Language:
 
     def is_stop_word(self, word: str) -> bool:
         """Whether a word says nothing about most intents."""
-        if word in NEGATIONS:
-            return False
-        return self.code in _languages_by_stop_word().get(word, ()) or self.is_grammar(word)
+        return word not in NEGATIONS and (self._lists(word) or self.is_grammar(word))
 
     def is_grammar(self, word: str) -> bool:
-        """Whether a word says nothing about any intent. Lists also hold such words as the Spanish for "account"."""
-        if _INFLECTION.fullmatch(word) or (len(word) == 1 and word.isascii()):
+        """Whether a word says nothing about any intent."""
+        if word in ENGLISH_GRAMMAR or word in COURTESIES or _FRAGMENT.fullmatch(word):
             return True
-        if self.code == "en":
-            return word in ENGLISH_GRAMMAR
-        is_short = len(word) < (2 if _HAN_OR_KANA.match(word) else 5)
-        return is_short and self.code in _languages_by_stop_word().get(word, ())
+        # Only the short stop words, since lists also hold such words as the Spanish for "account".
+        longest = 1 if _HAN_OR_KANA.match(word) else 4
+        return self.code != "en" and self._lists(word) and len(self.stem(word)) <= longest
+
+    def _lists(self, word: str) -> bool:
+        return self.code in _languages_by_stop_word().get(word, ())
 
 
 def languages_of(groups: Sequence[Counter[str]]) -> list[Language]:
