@@ -8,7 +8,7 @@ from app.formats.limits import Limits
 from app.formats.records import Utterance
 from app.formats.report import MAX_LISTED, Conflict, Report
 from app.formats.rows import Row
-from app.formats.text import check_text, label_key, quoted
+from app.formats.text import check_text, label_key, quoted, trimmed
 
 _CONFLICT_TEXT_LENGTH = 200
 _CONFLICT_LABELS = 10
@@ -23,37 +23,33 @@ def counted(rows: Iterable[Row], limits: Limits) -> Iterator[Row]:
 
 def checked(rows: Iterable[Row], report: Report, limits: Limits) -> Iterator[Utterance]:
     labels = _Labels(report, limits)
-    n_kept = 0
-    try:
-        for row in rows:
-            if row.skip:
-                report.skip(row.skip, row.place)
-                continue
-            text = _trimmed(row.text, "text", limits.text_length, row)
-            if text is None:
-                report.skip("empty text", row.place)
-                continue
-            label = _trimmed(row.label, "label", limits.label_length, row)
-            external_id = _trimmed(row.external_id, "id", limits.id_length, row)
-            conversation_id = _trimmed(row.conversation_id, "conversation id", limits.id_length, row)
-            try:
-                check_text(f"{text}{label}{external_id}{conversation_id}")
-            except ValueError:
-                report.skip("a NUL or a broken character", row.place)
-                continue
-            label = label and labels.settle(label, text, row)
-            timestamp = row.timestamp and _in_utc(row.timestamp, row)
-            n_kept += 1
-            yield Utterance(text, label, external_id, conversation_id, timestamp, row.id_is_unique)
-    finally:
-        report.n_utterances += n_kept
-        report.n_rows += n_kept
+    for row in rows:
+        if row.skip:
+            report.skip(row.skip, row.place)
+            continue
+        text = _field(row.text, "text", limits.text_length, row)
+        if text is None:
+            report.skip("empty text", row.place)
+            continue
+        label = _field(row.label, "label", limits.label_length, row)
+        external_id = _field(row.external_id, "id", limits.id_length, row)
+        conversation_id = _field(row.conversation_id, "conversation id", limits.id_length, row)
+        try:
+            check_text(f"{text}{label}{external_id}{conversation_id}")
+        except ValueError:
+            report.skip("a NUL or a broken character", row.place)
+            continue
+        label = label and labels.settle(label, text, row)
+        timestamp = row.timestamp and _in_utc(row.timestamp, row)
+        report.n_rows += 1
+        report.n_utterances += 1
+        yield Utterance(text, label, external_id, conversation_id, timestamp, row.id_is_unique)
 
 
-def _trimmed(value: str | None, what: str, limit: int, row: Row) -> str | None:
+def _field(value: str | None, what: str, limit: int, row: Row) -> str | None:
     if not value:
         return None
-    value = value.strip().rstrip("\x00").rstrip()  # Fixed-width exports pad with NUL.
+    value = trimmed(value)
     if len(value) > limit:
         raise FormatError(
             f"The {what} at {row.place} has {len(value):,} characters, over the limit of {limit:,}. "

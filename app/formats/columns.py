@@ -27,7 +27,7 @@ class Columns:
         self._id_is_unique = False
         self.positions: dict[str, int] = {}
 
-    def find(self, header: Sequence[str], sample: Sequence[Sequence[str]], given: Mapping[str, int] = {}) -> None:
+    def find(self, header: Sequence[str], sample: Sequence[Sequence[str]], **given: int) -> None:
         """Give a column to each purpose that has none yet. Every row of `sample` is as wide as `header`."""
         options, report = self._source.options, self._source.report
         finder = _Finder(self._source, header, sample, self.positions)
@@ -107,8 +107,6 @@ class _Finder:
 
     def text(self) -> int:
         candidates = self._candidates(names.TEXT)
-        if not candidates and len(self.header) == 1:
-            return 0
         if not candidates:
             raise self._unclear(
                 "No column has a usual name for the text",

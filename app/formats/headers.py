@@ -33,7 +33,7 @@ def find_layout(rows: Sequence[Cells], options: ReaderOptions) -> Layout:
         return Layout(start, rows[start])
     start = _after_title(rows)
     if options.header:
-        return Layout(start, rows[start])
+        return Layout(start, rows[start], {"text": 0} if len(rows[start]) == 1 else {})
     if options.text_column:
         is_numbered = options.header is False or options.text_column.isdecimal()
         return Layout(start, None if is_numbered else rows[start])
@@ -69,7 +69,7 @@ def find_header(rows: Sequence[Cells], options: ReaderOptions) -> int | None:
             if (names.name_key(name) == wanted or names.is_usual(name))
             and not any(other[position : position + 1] == [name] for other in below if width > 1)
         )
-        is_title = _n_filled(row) == 1 < width and len(row) < max(map(len, below), default=0)
+        is_title = _n_filled(row) == 1 < width and not any(any(other) for other in rows[start + 1 : start + 2])
         follows_title = (
             start == 0 or not any(rows[start - 1]) or all(_n_filled(above) < _n_filled(row) for above in rows[:start])
         )

@@ -88,6 +88,11 @@ def is_text(name: str) -> bool:
     return purpose_of(name) == "text"
 
 
+def is_message(name: str) -> bool:
+    """Whether this names an utterance for certain, unlike `title` or `description`."""
+    return is_text(name) and bool(best(TEXT[:2], [name_key(name)]))
+
+
 def best(tiers: Tiers, keys: Sequence[str]) -> list[int]:
     """The positions of the keys in the surest tier that has any."""
     for pattern in tiers:

@@ -17,11 +17,12 @@ from app.formats.report import Report
 
 CHUNK = 2**16
 _HEAD_CHARACTERS = 2**14
+_ASCII = bytes(range(128))
 _GZIP_MAGIC = b"\x1f\x8b"
-# With every code page on offer, one accent in an English file is too little to choose by.
+# No second Latin code page: a few accents are too little to tell one from Windows-1252.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
 )
 
 
@@ -36,7 +37,8 @@ class Source:
 
     def unreported(self) -> Self:
         """The same file, for a pass that must leave the report alone."""
-        return replace(self, report=Report(), options=self.options.model_copy(update={"encoding": self.encoding}))
+        options = self.options.model_copy(update={"encoding": self.encoding})
+        return replace(self, options=options, report=Report(format=self.report.format))
 
     def binary(self) -> io.BufferedReader:
         packed = io.BufferedReader(_Cursor(self.file), CHUNK)
@@ -57,7 +59,7 @@ class Source:
         for number, line in enumerate(iter(partial(self.text().readline, limit + 1), ""), 1):
             if len(line) > limit:
                 raise self.record_too_large(f"line {number}")
-            yield line.removeprefix("\N{BYTE ORDER MARK}")  # Joined files have one in the middle.
+            yield line
 
     def record_too_large(self, place: str) -> TooLargeError:
         return TooLargeError(
@@ -78,12 +80,17 @@ class Source:
     def encoding(self) -> str:
         if self.options.encoding:
             return self.options.encoding
-        # The first accent may come after a million rows, and the bytes before it tell nothing.
-        stream = self.binary()
-        chunk = next((chunk for chunk in iter(partial(stream.read, CHUNK), b"") if not chunk.isascii()), None)
-        sample = self.binary().read(2 * CHUNK) if chunk is None else chunk + stream.read(CHUNK)
-        found = chardet.detect(sample, max_bytes=CHUNK + 1024, compat_names=False, include_encodings=_ENCODINGS)
+        found = chardet.detect(self._sample(), max_bytes=CHUNK, compat_names=False, include_encodings=_ENCODINGS)
         return found["encoding"] or "utf-8"
+
+    def _sample(self) -> bytes:
+        """Start just before the first byte beyond ASCII, which may come after a million rows."""
+        stream = self.binary()
+        for chunk in iter(partial(stream.read, CHUNK), b""):
+            if not chunk.isascii():
+                start = len(chunk) - len(chunk.lstrip(_ASCII))
+                return chunk[max(0, start // 4 * 4 - 64) :] + stream.read(2 * CHUNK)  # Whole UTF-16 and -32 units.
+        return self.binary().read(CHUNK)
 
 
 class _Cursor(io.RawIOBase):

@@ -1,7 +1,8 @@
 """Whose turn a row is. Only the customer's are utterances."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -28,7 +29,7 @@ _MAX_UNKNOWN = 10
 @lru_cache(maxsize=1024)
 def role_of(speaker: str, column: str = "") -> Role | None:
     """The role that a value such as `End-user` or `Agent 7` names, or that a flag under `is_agent` gives."""
-    speaker = speaker.casefold()
+    speaker = unicodedata.normalize("NFKC", speaker).casefold()
     if speaker in _FLAGS:
         flagged = role_of(re.sub("^(is|from)", "", name_key(column)).strip("01"))
         return flagged and ("customer" if (flagged == "customer") == _FLAGS[speaker] else "agent")
@@ -83,8 +84,10 @@ class Speakers:
             self._report.note(f"The turns of {speakers} were left out. {remedy}")
 
 
-def names_roles(speakers: Iterable[str], column: str) -> bool:
-    return any(role_of(speaker[:200], column[:200]) for speaker in speakers)
+def names_roles(speakers: Sequence[str], column: str) -> bool:
+    """One `admin` or `user123` among people's names does not make a column of roles."""
+    roles = [role_of(speaker[:200], column[:200]) for speaker in speakers if speaker]
+    return 4 * sum(map(bool, roles)) >= len(roles)
 
 
 def _keys(option: str | None) -> set[str]:

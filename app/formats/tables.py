@@ -15,7 +15,8 @@ Line = tuple[str, list[str]]
 """A place, and the trimmed cells there."""
 
 
-def read_table(lines: Iterator[Line], source: Source) -> Iterator[Row]:
+def read_table(lines: Iterator[Line], source: Source, *, delimited: bool) -> Iterator[Row]:
+    """In `delimited` text, a cell beyond the header is the rest of a text that was split at a delimiter."""
     for first in lines:
         if any(first[1]):
             break
@@ -23,18 +24,19 @@ def read_table(lines: Iterator[Line], source: Source) -> Iterator[Row]:
     else:
         return
     head = sample_lines(chain([first], lines), source)
-    layout = find_layout([cells for _, cells in head], source.options)
+    width = max(len(cells) for _, cells in head)
+    layout = find_layout([cells if delimited else _padded(cells, width) for _, cells in head], source.options)
     for place, cells in head[: layout.start]:
         yield Row(place, skip="above the table" if any(cells) else "empty row")
 
     data = head[layout.start + (layout.header is not None) :]
-    header = list(layout.header or [""] * max(len(cells) for _, cells in data))
+    header = list(layout.header or [""] * width)
     if layout.header is None:
         source.report.note("No header was found, so the first row was read as data. Set `header=true` if it is one.")
     columns = Columns(source)
-    columns.find(header, [_padded(cells, len(header)) for _, cells in data if any(cells)], layout.positions)
+    columns.find(header, [_padded(cells, len(header)) for _, cells in data if any(cells)], **layout.positions)
 
-    rows = _rows(chain(data, lines), header, columns)
+    rows = _rows(chain(data, lines), header, columns, delimited)
     if name_key(source.report.columns.get("label", "")) == "intentdisplayname":
         source.report.shape = "dialogflow"
         rows = _dialogflow_phrases(rows)
@@ -55,14 +57,14 @@ def sample_lines(lines: Iterator[Line], source: Source) -> list[Line]:
     return sample
 
 
-def _rows(lines: Iterable[Line], header: list[str], columns: Columns) -> Iterator[Row]:
+def _rows(lines: Iterable[Line], header: list[str], columns: Columns, delimited: bool) -> Iterator[Row]:
     width = len(header)
     for place, cells in lines:
         if not any(cells):
             yield Row(place, skip="empty row")
         elif cells == header and width > 1:
             yield Row(place, skip="repeated header")
-        elif any(cells[width:]):
+        elif delimited and any(cells[width:]):
             raise FormatError(
                 f"There are {len(cells):,} cells at {place}, in a table of {width} columns. "
                 "Put double quotes round any text that holds the delimiter, or set `delimiter`."

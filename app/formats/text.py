@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# White space, the NULs that fixed-width exports pad with, and the byte order marks within joined files.
+_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\x00\N{BYTE ORDER MARK}"
 
 
 def check_text(value: str) -> str:
@@ -15,6 +17,10 @@ def check_text(value: str) -> str:
     if not value.isascii() and _UNSTORABLE.search(value):
         raise ValueError("holds half of a surrogate pair, which cannot be stored; remove it")
     return value
+
+
+def trimmed(value: str) -> str:
+    return value.strip(_PADDING)
 
 
 def storable(value: str) -> str:

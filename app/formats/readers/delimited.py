@@ -11,10 +11,12 @@ from app.formats.errors import FormatError
 from app.formats.rows import Row
 from app.formats.source import Source
 from app.formats.tables import Line, read_table
+from app.formats.text import storable
 
 _DELIMITERS = ",;\t|"
 _ANY_DELIMITER = re.compile(f"[{_DELIMITERS}]")
 _EXCEL_HINT = re.compile(rf"sep=([{_DELIMITERS}])\s*$", re.MULTILINE)
+_FIRST_LINES = 20
 _ONE_COLUMN = "\ud800"  # Decoded text never holds it.
 
 csv.field_size_limit(2**31 - 1)  # The limit is global and small; ours is on the whole record.
@@ -22,17 +24,13 @@ csv.field_size_limit(2**31 - 1)  # The limit is global and small; ours is on the
 
 def recognise(source: Source) -> bool:
     """A header of usual names, or a tab on every line, as in a spreadsheet saved as .txt."""
-    lines = [line for line in source.head.splitlines()[:20] if line.strip()]
-    rows = [_ANY_DELIMITER.split(line) for line in lines]
-    return (
-        any(any(map(names.is_text, row)) and sum(map(names.is_usual, row)) > 1 for row in rows)
-        or (len(lines) > 1 and all("\t" in line.strip() for line in lines[:-1]) and "\t" in lines[-1].lstrip())
-        or _has_one_column(source)
-    )
+    lines = [line for line in source.head.splitlines()[:_FIRST_LINES] if line.strip()]
+    all_tabbed = len(lines) > 1 and all("\t" in line.lstrip() for line in lines)
+    return all_tabbed or _has_one_column(source) or bool(_header_delimiters(source))
 
 
 def read(source: Source) -> Iterator[Row]:
-    return read_table(_lines(source, _delimiter(source)), source)
+    return read_table(_lines(source, _delimiter(source)), source, delimited=True)
 
 
 def _delimiter(source: Source) -> str:
@@ -45,10 +43,20 @@ def _delimiter(source: Source) -> str:
         return hint[1]
     if _has_one_column(source):
         return _ONE_COLUMN
-    if source.report.format == "tsv" and "\t" in source.head:
-        return "\t"
-    dialect = Detector().detect(source.head, delimiters=_DELIMITERS)
-    return (dialect and dialect.delimiter) or ("\t" if source.report.format == "tsv" else ",")
+    # A header of known names rules out the semicolons or bars that texts may be full of.
+    is_tabbed = source.report.format == "tsv" and "\t" in source.head
+    candidates = _header_delimiters(source) or ("\t" if is_tabbed else _DELIMITERS)
+    dialect = Detector().detect(storable(source.head), delimiters=candidates)
+    return dialect.delimiter if dialect and dialect.delimiter and dialect.delimiter in candidates else candidates[0]
+
+
+def _header_delimiters(source: Source) -> str:
+    """The delimiters in the first line that has a name for the text and some other usual name."""
+    for line in source.head.splitlines()[:_FIRST_LINES]:
+        cells = _ANY_DELIMITER.split(line)
+        if any(map(names.is_text, cells)) and sum(map(names.is_usual, cells)) > 1:
+            return "".join(sorted((found for found in _DELIMITERS if found in line), key=line.count, reverse=True))
+    return ""
 
 
 def _has_one_column(source: Source) -> bool:
@@ -64,11 +72,11 @@ def _lines(source: Source, delimiter: str) -> Iterator[Line]:
     def text_lines() -> Iterator[str]:
         nonlocal size
         for line in source.lines():
-            record.append(line)
+            record.append(line if record else line.removeprefix("\N{BYTE ORDER MARK}"))
             size += len(line)
             if size > source.limits.record_bytes:
                 raise source.record_too_large(f"line {start}")
-            yield line
+            yield record[-1]
         if record:
             raise _unclosed_quote(start)
 

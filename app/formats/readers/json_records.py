@@ -37,7 +37,7 @@ def read(source: Source) -> Iterator[Row]:
 def _items(source: Source) -> Iterator[Item]:
     for place, record in records(source):
         is_nested = isinstance(record, list) or (isinstance(record, dict) and list in map(type, record.values()))
-        for number, flat in enumerate(flat_records(record, source.report), 1):
+        for number, flat in enumerate(flat_records(record, source), 1):
             yield place, number if is_nested else None, flat
 
 

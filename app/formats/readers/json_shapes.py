@@ -7,30 +7,31 @@ from typing import Any
 
 from app.formats import names
 from app.formats.readers.json_stream import DECODER
-from app.formats.report import Report
+from app.formats.source import Source
 
 Record = dict[str, Any]
 Flat = dict[str, str] | str
 """Fields, or the reason why something is not an utterance."""
 
-_TURN_LISTS = ("messages", "conversations", "conversation", "turns", "dialog", "dialogue", "comments", "contents")
-_RECORD_LISTS = ("utterances", "examples", "data", "items", "records", "results", "rows", "intents", "texts")
+_TURN_LISTS = ("messages", "conversations", "conversation", "turns", "dialog", "dialogue", "contents")
+_RECORD_LISTS = ("utterances", "examples", "data", "items", "records", "results", "rows", "intents")
+_PART_LISTS = ("content", "parts")
 _TEXT_PARTS = (None, "text", "input_text")
 _RASA_PAYLOAD = re.compile(r"/[\w./-]+(?:@[\d.]+)?(?:\{.*|\(.*\))?", re.DOTALL)
 
 
-def flat_records(value: Any, report: Report) -> Iterator[Flat]:
+def flat_records(value: Any, source: Source) -> Iterator[Flat]:
     if isinstance(value, str):
         yield {"text": value}
     elif isinstance(value, list) and all(isinstance(item, dict) for item in value):
-        yield from _nested({}, value, report)
+        yield from _nested({}, value, source)
     elif not isinstance(value, dict):
         yield "not a record"
     elif shape := _shape(value):
-        report.shape, mapping = shape
+        source.report.shape, mapping = shape
         yield from mapping(value)
-    elif (items := _inner_list(value)) is not None:
-        yield from _nested(value, items, report)
+    elif (items := _inner_list(value, source.options.text_column)) is not None:
+        yield from _nested(value, items, source)
     else:
         yield _flatten(value)
 
@@ -94,23 +95,28 @@ def _wraps_lex(event: Record) -> bool:
     return isinstance(message, str) and message.startswith("{") and '"inputTranscript"' in message
 
 
-def _inner_list(record: Record) -> list[Any] | None:
+def _inner_list(record: Record, text_field: str | None) -> list[Any] | None:
     """The turns of a conversation, or the records that an object such as `{"data": [...]}` only wraps."""
     lists = {key: value for key, value in record.items() if isinstance(value, list)}
-    if not lists:
+    if not lists or (text_field in record and text_field not in lists):
         return None
-    has_text = any(map(names.is_text, record.keys() - {*_TURN_LISTS, *_RECORD_LISTS}))
-    for key in _TURN_LISTS:
-        if key in lists and (not has_text or any(map(_has_speaker, _objects(lists[key])))):
+    for key in (*_TURN_LISTS, *_RECORD_LISTS):
+        if any(_has_speaker(item) or any(map(names.is_message, item)) for item in _objects(lists.get(key))):
             return lists[key]
-    if has_text:
+    if any(names.is_text(key) and (key not in lists or key in _PART_LISTS) for key in record) or _has_speaker(record):
         return None
-    usual = [lists[key] for key in _RECORD_LISTS if key in lists]
+    for key, items in lists.items():
+        if (names.is_text(key) or key == text_field) and items and not _objects(items):  # A list for each column.
+            columns = {name: values for name, values in lists.items() if len(values) == len(items)}
+            if len(columns) == 1 and not text_field:
+                return items
+            return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    usual = [lists[key] for key in (*_TURN_LISTS, *_RECORD_LISTS) if key in lists]
     others = [items for items in lists.values() if _objects(items)]
     return [item for items in usual or others for item in items] if usual or others else None
 
 
-def _nested(parent: Record, items: list[Any], report: Report) -> Iterator[Flat]:
+def _nested(parent: Record, items: list[Any], source: Source) -> Iterator[Flat]:
     """Items take their parent's conversation and time. Examples take its label too, but turns do not."""
     fields = _flatten({key: value for key, value in parent.items() if not isinstance(value, list)})
     by_purpose = {names.purpose_of(key): value for key, value in reversed(fields.items())}
@@ -125,10 +131,10 @@ def _nested(parent: Record, items: list[Any], report: Report) -> Iterator[Flat]:
     for item in items:
         if is_dialogue and isinstance(item, dict):
             if "from" in item and "value" in item:
-                report.shape = "sharegpt"
+                source.report.shape = "sharegpt"
                 item = {"text" if key == "value" else key: value for key, value in item.items()}
-            report.shape = report.shape or "chat"
-        for flat in flat_records(item, report):
+            source.report.shape = source.report.shape or "chat"
+        for flat in flat_records(item, source):
             if isinstance(flat, dict):
                 own = {names.purpose_of(key) for key, value in flat.items() if value}
                 flat |= {key: value for key, value in shared.items() if value and names.purpose_of(key) not in own}

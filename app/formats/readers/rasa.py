@@ -65,7 +65,7 @@ def _document(source: Source) -> yaml.Node | None:
 
 
 def _check_structure(text: str, limits: Limits) -> None:
-    """Look at the events before any tree is built: libyaml builds one by recursion, with no limit."""
+    """Look at the events before any tree is built: that takes recursion, and memory for every node."""
     depth = 0
     for count, event in enumerate(yaml.parse(text, _LOADER)):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)

@@ -43,7 +43,7 @@ def read(source: Source) -> Iterator[Row]:
             book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheet = _choose_sheet(book, source)
         source.report.sheet = storable(sheet.title[:100])
-        yield from read_table(_lines(sheet), source)
+        yield from read_table(_lines(sheet), source, delimited=False)
 
 
 @contextmanager
@@ -125,9 +125,9 @@ def _lines(sheet: Any) -> Iterator[Line]:
     with _damage_reported():
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             cells = [_as_text(value) for value in values]
-            while cells and not cells[-1] and len(cells) > 2:  # Formatting alone can reach the last column.
+            while cells and not cells[-1]:  # Formatting alone can reach the last column.
                 cells.pop()
-            yield f"row {number}", cells + [""] * (2 - len(cells))
+            yield f"row {number}", cells
 
 
 def _as_text(value: object) -> str:
