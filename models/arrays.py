@@ -12,3 +12,8 @@ def unit(vectors: Floats) -> Floats:
     """Scale each row to length one; a zero row stays zero."""
     scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
+
+
+def evenly(rows: Ints, count: int) -> Ints:
+    """At most `count` of the rows, evenly spaced and in their order."""
+    return rows if len(rows) <= count else rows[np.arange(count) * len(rows) // count]

@@ -11,6 +11,7 @@ import tokenizers
 
 from models.arrays import Floats, unit
 from models.encoding.tokens import Tokenizer, batches_by_length
+from models.progress import SILENT, Progress
 
 # OpenVINO's model converter sends telemetry when imported. The runtime does without it.
 sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
@@ -37,11 +38,13 @@ class Encoder:
         self._request = compiled.create_infer_request()
         self._turn = threading.Lock()
 
-    def embed(self, texts: Sequence[str]) -> Floats:
+    def embed(self, texts: Sequence[str], progress: Progress = SILENT) -> Floats:
         """Unit vectors, (texts, width)."""
         rows = self.tokenizer.encode(texts)
         vectors = np.empty((len(rows), self.width), dtype=np.float32)
-        for batch in batches_by_length([len(row) for row in rows], BATCH_TOKENS):
+        batches = list(batches_by_length([len(row) for row in rows], BATCH_TOKENS))
+        for done, batch in enumerate(batches):
+            progress.report("embedding", done / len(batches))
             inputs = self.tokenizer.pad([rows[row] for row in batch])
             with self._turn:
                 vectors[batch] = self._request.infer(inputs)[0]

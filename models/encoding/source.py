@@ -13,6 +13,12 @@ class EncoderSource:
     """A model id on the Hugging Face hub, or a folder."""
     revision: str | None = None
 
+    @classmethod
+    def parse(cls, spelled: str) -> "EncoderSource":
+        """From a folder, `org/model` or `org/model@revision`."""
+        location, _, revision = spelled.partition("@")
+        return cls(spelled) if Path(spelled).is_dir() else cls(location, revision or None)
+
     def pinned(self) -> "EncoderSource":
         """Fill in the revision: a folder's digest, or the hub's latest commit."""
         if self.revision:

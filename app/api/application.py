@@ -1,0 +1,49 @@
+"""Puts the routers, the middleware and the console together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from app import console
+from app.api import aliases, classify, corpora, edits, exports, health, insights, intents, jobs, models, uploads
+from app.api.errors import PROBLEMS, describe_problems, handle_errors
+from app.api.guard import Guard
+from app.api.observing import Metrics, Observer
+from app.service import Service
+from app.settings import Settings
+
+DESCRIPTION = "Upload conversation logs, run a job, read the intents in them, and classify live utterances into them."
+
+
+def create_app(settings: Settings) -> FastAPI:
+    """The database must be migrated already."""
+    service = Service(settings)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with service.running():
+            yield
+
+    app = FastAPI(
+        title="intentscope",
+        version=version("intentscope"),
+        description=DESCRIPTION,
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.service, app.state.metrics = service, Metrics(service.store)
+    # Routes are tried in order, and classification is the one that a bot waits for.
+    for resource in (classify, uploads, corpora, jobs, models, intents, edits, insights, exports, aliases):
+        app.include_router(resource.router, prefix="/v1", responses=PROBLEMS)
+    app.include_router(health.router, responses=PROBLEMS)
+    console.mount(app)
+    handle_errors(app)
+    describe_problems(app)
+    app.add_middleware(Guard, settings)
+    app.add_middleware(Observer, app.state.metrics)
+    return app

@@ -1,0 +1,120 @@
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Header, HTTPException, Response
+from pydantic import Field
+
+from app.api.common import (
+    MAX_BATCH,
+    Body,
+    Id,
+    Listing,
+    ModelDep,
+    ModelRef,
+    Name,
+    PagingDep,
+    Read,
+    ServiceDep,
+    StoreDep,
+    UtteranceId,
+)
+from app.api.models import etag
+from app.curation.editing import Editor
+from app.store import edits, tables
+
+router = APIRouter(prefix="/models/{model_id}/edits", tags=["edits"])
+IfMatch = Annotated[
+    str | None,
+    Header(
+        pattern=r'^(\*|(W/)?"\d{1,9}"|\d{1,9})$', description="The model's revision as you last saw it, or `*` for any."
+    ),
+]
+
+
+class Rename(Body):
+    kind: Literal["rename"]
+    intent_id: Id
+    name: Name = Field(examples=["battery_fault"])
+
+
+class Merge(Body):
+    kind: Literal["merge"]
+    intent_ids: list[Id] = Field(min_length=1, max_length=1000)
+    into: Id
+    """The intent that keeps its id and name."""
+
+
+class Split(Body):
+    kind: Literal["split"]
+    intent_id: Id
+    parts: int = Field(2, ge=2, le=20)
+
+
+class Move(Body):
+    """Moves every row with the same text, and makes `classify` answer alike for that text."""
+
+    kind: Literal["move"]
+    utterance_ids: list[UtteranceId] = Field(min_length=1, max_length=MAX_BATCH)
+    intent_id: Id | None
+    """Null for "none of these"."""
+
+
+class Dismiss(Body):
+    """Makes an intent's texts "none of these"."""
+
+    kind: Literal["dismiss"]
+    intent_id: Id
+
+
+class Accept(Body):
+    """Makes an intent known, and restores it if it was dismissed."""
+
+    kind: Literal["accept"]
+    intent_id: Id
+
+
+class Undo(Body):
+    kind: Literal["undo"]
+    revision: int
+
+
+class EditRead(Read):
+    revision: int
+    kind: str
+    summary: str = Field(examples=["Renamed battery_charge to battery_fault"])
+    in_force: bool
+    """False for an undo, and for an edit that was undone."""
+    new_intent_ids: list[str]
+    """The parts of a split."""
+    created_at: datetime
+
+    @classmethod
+    def of(cls, edit: tables.Edit, *, in_force: bool) -> "EditRead":
+        columns = {name: getattr(edit, name) for name in ("revision", "kind", "summary", "created_at")}
+        return cls(**columns, in_force=in_force, new_intent_ids=list(edit.change.get("parts", ())))
+
+
+@router.post("", status_code=201)
+def edit_model(
+    model_id: ModelRef,
+    body: Annotated[Rename | Merge | Split | Move | Dismiss | Accept | Undo, Field(discriminator="kind")],
+    service: ServiceDep,
+    response: Response,
+    if_match: IfMatch = None,
+) -> EditRead:
+    """Make or undo an edit. It takes effect in `classify` at once here, and within seconds in other API processes."""
+    if if_match is None:
+        raise HTTPException(
+            428, "Send the model's `revision` as If-Match, so that you cannot overwrite an edit unseen."
+        )
+    editor = Editor(service.store, service.catalog, model_id, None if if_match == "*" else int(if_match.strip('W/"')))
+    edit = getattr(editor, body.kind)(**body.model_dump(exclude={"kind"}))
+    response.headers["ETag"] = etag(edit.revision)
+    return EditRead.of(edit, in_force=body.kind != edits.UNDO)
+
+
+@router.get("", response_model=Listing[EditRead])
+def list_edits(model: ModelDep, store: StoreDep, paging: PagingDep) -> Any:
+    """Newest first."""
+    page = edits.newest_first(store, model, paging)
+    return page.map(lambda edit: EditRead.of(edit, in_force=edits.edit_id(model.id, edit.revision) in model.edit_ids))

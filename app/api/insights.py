@@ -1,0 +1,60 @@
+"""The review queue, the map and the trends."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+
+from app.api.common import Listing, ModelDep, Read, StoreDep
+from app.api.intents import MemberRead
+from app.api.models import NamedIntent
+from app.curation.survey import Survey
+from app.curation.trends import TrendQuery, Trends, trends
+from app.store import members, models
+
+router = APIRouter(prefix="/models/{model_id}", tags=["insights"])
+MAP_TEXT_LENGTH = 200
+
+
+class ReviewItem(MemberRead):
+    suggestion: NamedIntent | None
+
+
+class MapPoint(Read):
+    id: int
+    text: str
+    """Cut short if it is long."""
+    intent_id: str | None
+    x: float
+    y: float
+
+
+@router.get("/review")
+def review_queue(
+    model: ModelDep,
+    store: StoreDep,
+    kind: Literal["unlabeled", "mislabeled"] = "unlabeled",
+    limit: Annotated[int, Query(ge=1, le=1000)] = 50,
+) -> Listing[ReviewItem]:
+    """The utterances whose label would help most, or labeled ones that look wrong. Setting a label takes one off."""
+    survey = Survey(store, model)
+    suggestions = survey.to_label(limit) if kind == "unlabeled" else survey.to_check(limit)
+    items = [dict(MemberRead.model_validate(each.row), suggestion=each.intent) for each in suggestions]
+    return Listing(items=[ReviewItem.model_validate(item) for item in items])
+
+
+@router.get("/map")
+def get_map(model: ModelDep, store: StoreDep) -> Listing[MapPoint]:
+    """Up to 5,000 distinct texts, laid out in the unit square."""
+    points = Survey(store, model).map()
+    return Listing(
+        items=[
+            MapPoint(id=row.id, text=row.text[:MAP_TEXT_LENGTH], intent_id=row.intent_id, x=x, y=y)
+            for row, x, y in points
+        ]
+    )
+
+
+@router.get("/trends")
+def get_trends(model: ModelDep, store: StoreDep, query: Annotated[TrendQuery, Query()]) -> Trends:
+    """What is new this week: volume over time, and each intent's share against an earlier period."""
+    return trends(members.daily_volumes(store, model), models.intents(store, model), query)

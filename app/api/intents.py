@@ -1,0 +1,117 @@
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from app.api.common import MAX_PAGE, Cursor, Listing, ModelDep, PagingDep, Read, StoreDep
+from app.store import Store, members, models, tables
+from app.store.paging import Page, Paging, page_of_list
+
+router = APIRouter(prefix="/models/{model_id}", tags=["intents"])
+Search = Annotated[str | None, Query(max_length=200, description="Only texts that contain this, in any letter case.")]
+
+
+class Neighbor(Read):
+    id: str
+    name: str
+    similarity: float
+
+
+class IntentRead(Read):
+    id: str = Field(examples=["int_5f2a9c41d7e0"])
+    name: str = Field(examples=["battery_not_charging"])
+    known: bool
+    """It comes from a label, or was accepted."""
+    dismissed: bool
+    size: int = Field(examples=[34])
+    keywords: list[str] = Field(examples=[["battery", "charge", "range"]])
+    examples: list[str] = Field(examples=[["The battery won't charge past half."]])
+    cohesion: float
+    """The members' mean cosine to their centre."""
+    nearest: list[Neighbor]
+
+
+class MemberRead(Read):
+    id: int
+    text: str = Field(examples=["The battery won't charge past half."])
+    label: str | None
+    confidence: float
+    intent_id: str | None
+    nearest_intent_id: str
+    external_id: str | None
+    conversation_id: str | None
+    timestamp: datetime | None
+
+
+class RepeatedText(MemberRead):
+    count: int
+
+
+def _read(
+    store: Store, model: tables.Model, chosen: Sequence[tables.Intent], every: Sequence[tables.Intent]
+) -> list[IntentRead]:
+    names = {intent.id: intent.name for intent in every}
+    rows = members.with_ids(store, model, [id_ for intent in chosen for id_ in intent.example_ids])
+    return [
+        IntentRead(
+            **{
+                name: getattr(intent, name)
+                for name in ("id", "name", "known", "dismissed", "size", "keywords", "cohesion")
+            },
+            examples=[rows[id_].text for id_ in intent.example_ids if id_ in rows],
+            nearest=[
+                Neighbor(id=id_, name=names[id_], similarity=value)
+                for id_, value in intent.nearest.items()
+                if id_ in names
+            ],
+        )
+        for intent in chosen
+    ]
+
+
+@router.get("/intents", response_model=Listing[IntentRead])
+def list_intents(
+    model: ModelDep,
+    store: StoreDep,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 1000,
+    cursor: Cursor = None,
+    dismissed: Annotated[bool, Query(description="List the dismissed intents instead.")] = False,
+) -> Any:
+    """Largest first."""
+    every = models.intents(store, model)
+    page = page_of_list([intent for intent in every if intent.dismissed == dismissed], Paging(limit, cursor or None))
+    return Page(_read(store, model, page.items, every), page.next_cursor)
+
+
+@router.get("/intents/{intent_id}")
+def get_intent(intent_id: str, model: ModelDep, store: StoreDep) -> IntentRead:
+    return _read(store, model, [models.intent(store, model, intent_id)], models.intents(store, model))[0]
+
+
+@router.get("/intents/{intent_id}/utterances", response_model=Listing[MemberRead])
+def list_members(intent_id: str, model: ModelDep, store: StoreDep, paging: PagingDep, q: Search = None) -> Any:
+    """Most typical first."""
+    return members.most_typical_first(store, model, models.intent(store, model, intent_id).id, q, paging)
+
+
+@router.get("/unassigned", response_model=Listing[MemberRead])
+def list_unassigned(model: ModelDep, store: StoreDep, paging: PagingDep, q: Search = None) -> Any:
+    """The rows that are "none of these", nearest to an intent first."""
+    return members.most_typical_first(store, model, None, q, paging)
+
+
+@router.get("/unassigned/repeated")
+def list_repeated_unassigned(
+    model: ModelDep, store: StoreDep, limit: Annotated[int, Query(ge=1, le=1000)] = 20
+) -> Listing[RepeatedText]:
+    """The commonest texts that are "none of these"."""
+    repeated = members.commonest_unassigned(store, model, limit)
+    return Listing(items=[RepeatedText(**dict(MemberRead.model_validate(row)), count=count) for row, count in repeated])
+
+
+@router.get("/utterances", response_model=Listing[MemberRead])
+def list_model_utterances(model: ModelDep, store: StoreDep, paging: PagingDep, q: Search = None) -> Any:
+    """Every row of the model, in upload order."""
+    return members.in_upload_order(store, model, q, paging)

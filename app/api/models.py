@@ -1,0 +1,85 @@
+from datetime import datetime
+from typing import Any, Self
+
+from fastapi import APIRouter, Response
+from pydantic import Field
+
+from app.api.common import Listing, ModelDep, ModelRef, PagingDep, Read, ServiceDep, StoreDep
+from app.store import Store, models, tables
+
+router = APIRouter(prefix="/models", tags=["models"])
+
+
+class NamedIntent(Read):
+    id: str
+    name: str
+
+
+class Changes(Read):
+    new: list[NamedIntent]
+    gone: list[NamedIntent]
+
+
+class ModelRead(Read):
+    id: str = Field(examples=["mod_71c8e5a3f940"])
+    corpus_id: str
+    job_id: str
+    created_at: datetime
+    revision: int
+    """Rises with each edit. Edits send it back as If-Match."""
+    n_edits: int
+    """Edits in force, inherited ones included."""
+    method: str = Field(examples=["neighbors"])
+    encoder: str = Field(examples=["accurate"])
+    encoder_revision: str
+    parameters: dict[str, Any]
+    seed: int
+    device: str
+    seconds: float
+    threshold: float
+    """Under this confidence, a text has no intent."""
+    n_intents: int
+    n_known: int
+    n_new: int
+    n_utterances: int
+    n_unassigned: int
+    n_texts: int
+    """Distinct cleaned texts."""
+    n_encoded: int
+    """Texts that were not in the embedding cache."""
+    n_truncated: int
+    """Texts that were longer than the encoder reads."""
+    n_utterances_since: int
+    """Rows that have reached the corpus since the job was submitted."""
+    base_model_id: str | None
+    changes: Changes | None
+    """Against the base model."""
+    curves: dict[str, list[float]]
+
+    @classmethod
+    def of(cls, store: Store, row: tables.Model) -> Self:
+        columns = {name: getattr(row, name) for name in ("id", "corpus_id", "job_id", "created_at", "revision")}
+        since = models.count_rows_since(store, row)
+        return cls(**columns, **row.summary, **row.counts, n_edits=len(row.edit_ids), n_utterances_since=since)
+
+
+def etag(revision: int) -> str:
+    return f'"{revision}"'
+
+
+@router.get("", response_model=Listing[ModelRead])
+def list_models(store: StoreDep, paging: PagingDep, corpus_id: str | None = None) -> Any:
+    """Newest first."""
+    return models.newest_first(store, corpus_id, paging).map(lambda row: ModelRead.of(store, row))
+
+
+@router.get("/{model_id}")
+def get_model(model: ModelDep, store: StoreDep, response: Response) -> ModelRead:
+    response.headers.update({"ETag": etag(model.revision), "Cache-Control": "no-store"})
+    return ModelRead.of(store, model)
+
+
+@router.delete("/{model_id}", status_code=204)
+def delete_model(model_id: ModelRef, service: ServiceDep) -> None:
+    models.remove(service.store, model_id)
+    service.catalog.refresh()

@@ -1,0 +1,154 @@
+"""The routes that bring rows in."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response, UploadFile
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+
+from app.api.common import Body, Id, IdempotencyKey, Name, Read, StoreDep, Text
+from app.api.corpora import CorpusRead
+from app.errors import InvalidError
+from app.formats.options import ReaderOptions
+from app.formats.reading import accept, read
+from app.formats.records import Utterance
+from app.formats.text import storable
+from app.store import corpora, imports
+from app.store.imports import ImportReport, Upload
+
+router = APIRouter(prefix="/corpora", tags=["corpora"])
+PREVIEWED, MAX_POSTED = 20, 100_000
+FORM_TYPES = ("multipart/form-data", "application/x-www-form-urlencoded")
+
+
+class FileForm(ReaderOptions):
+    model_config = ConfigDict(extra="forbid")
+
+    file: UploadFile | None = None
+    dry_run: bool = Field(False, description="Show what would be read, and store nothing.")
+
+    def upload(self, idempotency_key: str | None = None, *, required: bool = True) -> Upload:
+        report = ImportReport()
+        if self.file:
+            filename = storable(self.file.filename or "")[-200:]
+            return Upload("file", read(self.file.file, filename, self, report), report, filename, idempotency_key)
+        if required:
+            raise InvalidError("There is no file. Send it as the form's field `file`, as in `curl -F file=@log.csv`.")
+        return Upload("api", [], report, None, idempotency_key)
+
+
+class CorpusForm(FileForm):
+    name: Name | None = Field(None, description="By default, the file's name.")
+
+
+def _in_utc(time: datetime) -> datetime:
+    try:
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except OverflowError as error:
+        raise ValueError("is out of range") from error
+
+
+ForeignId = Annotated[Id | None, BeforeValidator(lambda value: str(value) if type(value) is int else value or None)]
+
+
+class UtteranceCreate(Body):
+    text: Text = Field(examples=["Where is my order?"])
+    label: Text | None = Field(None, examples=["track_order"])
+    external_id: ForeignId = None
+    """Identifies the row, so that sending it again does not double it."""
+    conversation_id: ForeignId = None
+    timestamp: Annotated[datetime, AfterValidator(_in_utc)] | None = None
+    """Taken as UTC if it has no zone."""
+
+
+class Utterances(Body):
+    utterances: list[UtteranceCreate] = Field(min_length=1, max_length=MAX_POSTED)
+
+
+class PreviewedUtterance(Read):
+    text: str
+    label: str | None
+    external_id: str | None
+    conversation_id: str | None
+    timestamp: datetime | None
+
+
+class Preview(Read):
+    """What a dry run read."""
+
+    n_utterances: int
+    n_labeled: int
+    n_labels: int
+    labels: dict[str, int]
+    report: ImportReport
+    sample: list[PreviewedUtterance]
+
+
+def _preview(upload: Upload) -> Preview:
+    sample, labels = [], Counter[str]()
+    for utterance in upload.utterances:
+        if len(sample) < PREVIEWED:
+            sample.append(PreviewedUtterance.model_validate(utterance))
+        if utterance.label:
+            labels[utterance.label] += 1
+    counts = {"n_utterances": upload.report.n_utterances, "n_labeled": labels.total(), "n_labels": len(labels)}
+    return Preview(**counts, labels=labels, report=upload.report, sample=sample)
+
+
+async def _only_a_form(request: Request) -> None:
+    """Options sent any other way would be ignored, and the upload would go ahead without them."""
+    if not request.headers.get("content-type", FORM_TYPES[0]).lower().startswith(FORM_TYPES):
+        raise HTTPException(415, "Send a multipart form, as in `curl -F file=@log.csv -F name=support`.")
+    if request.query_params:
+        raise InvalidError("Options go in the form, not in the URL, as in `curl -F file=@log.csv -F dry_run=true`.")
+    if len((await request.form()).getlist("file")) > 1:
+        raise InvalidError("The form has several files. Send one a request; POST /v1/corpora/{id}/files adds more.")
+
+
+MULTIPART = Form(media_type=FORM_TYPES[0])
+TAKES_A_FILE: dict[str, Any] = {"dependencies": [Depends(_only_a_form)]}
+
+
+@router.post("", status_code=201, responses={200: {"model": Preview, "description": "A dry run."}}, **TAKES_A_FILE)
+def create_corpus(
+    form: Annotated[CorpusForm, MULTIPART], store: StoreDep, response: Response, idempotency_key: IdempotencyKey = None
+) -> CorpusRead | Preview:
+    """Create a corpus, from a file or empty. An import is all or nothing."""
+    if form.dry_run:
+        response.status_code = 200
+        return _preview(form.upload())
+    upload = form.upload(idempotency_key, required=False)
+    return CorpusRead.of(imports.create_corpus(store, form.name or upload.filename or "Untitled", upload))
+
+
+@router.post("/{corpus_id}/files", **TAKES_A_FILE)
+def add_file(
+    corpus_id: str, form: Annotated[FileForm, MULTIPART], store: StoreDep, idempotency_key: IdempotencyKey = None
+) -> CorpusRead | Preview:
+    """Append a file. The same file twice, or rows that the corpus already has, count once."""
+    return replace_import(corpus_id, "", form, store, idempotency_key)
+
+
+@router.put("/{corpus_id}/imports/{import_id}", **TAKES_A_FILE)
+def replace_import(
+    corpus_id: str,
+    import_id: str,
+    form: Annotated[FileForm, MULTIPART],
+    store: StoreDep,
+    idempotency_key: IdempotencyKey = None,
+) -> CorpusRead | Preview:
+    """Put a file in an import's place, in one step."""
+    if form.dry_run:
+        corpora.get(store, corpus_id)
+        return _preview(form.upload())
+    return CorpusRead.of(imports.append(store, corpus_id, form.upload(idempotency_key), replacing=import_id or None))
+
+
+@router.post("/{corpus_id}/utterances")
+def add_utterances(
+    corpus_id: str, body: Utterances, store: StoreDep, idempotency_key: IdempotencyKey = None
+) -> CorpusRead:
+    report = ImportReport()
+    utterances = accept((Utterance(**dict(each)) for each in body.utterances), report)
+    return CorpusRead.of(imports.append(store, corpus_id, Upload("api", utterances, report, None, idempotency_key)))

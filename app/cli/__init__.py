@@ -1,0 +1,122 @@
+"""The `intentscope` command. Each command imports what it needs as it runs, so that `--help` is instant."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app.errors import RefusalError
+from models.errors import ModelError
+
+cli = typer.Typer(
+    help="Discover the intents in conversation logs, and classify live utterances into them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+File = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A conversation log, in any supported format.")]
+DataDir = Annotated[Path | None, typer.Option(help="Where the database and the models are kept.", show_default=False)]
+Url = Annotated[str | None, typer.Option(help="Use the service at this address instead of a local one.")]
+ApiKey = Annotated[str | None, typer.Option(envvar="INTENTSCOPE_API_KEY", help="The key for --url.")]
+Method = Annotated[str | None, typer.Option(help="neighbors (the default), cocoid or cdac_plus.")]
+Encoder = Annotated[str | None, typer.Option(help="auto (the default), fast, accurate, multilingual or bert.")]
+Options = Annotated[list[str] | None, typer.Option("--option", "-o", help="A reader option, such as text_column=body.")]
+Params = Annotated[str | None, typer.Option(help="The method's parameters, as JSON.")]
+
+
+@cli.command()
+def serve(
+    host: Annotated[str | None, typer.Option(help="127.0.0.1 by default. Any but loopback needs an API key.")] = None,
+    port: Annotated[int | None, typer.Option(help="8000 by default.")] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Run the API and the console, with a worker of their own unless a broker is set."""
+    from app.cli import serving
+
+    serving.serve(serving.settings_with(host=host, port=port, data_dir=data_dir))
+
+
+@cli.command()
+def worker(
+    gpu: Annotated[bool, typer.Option(help="Also take jobs from the gpu queue.")] = False, data_dir: DataDir = None
+) -> None:
+    """Run jobs for an API that shares this database and artifact storage."""
+    from app.cli import serving
+
+    serving.become_worker(serving.settings_with(data_dir=data_dir), ["--gpu"] * gpu)
+
+
+@cli.command()
+def migrate(data_dir: DataDir = None) -> None:
+    """Bring the database up to date. `serve` and `worker` also do so as they start."""
+    from app.cli import serving
+
+    serving.prepare(serving.settings_with(data_dir=data_dir))
+
+
+@cli.command()
+def download(
+    encoders: Annotated[list[str], typer.Argument(help="Names such as fast, accurate or multilingual.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Fetch encoders into artifact storage ahead of time, so that jobs need no model hub."""
+    from app.cli import serving
+
+    serving.become_worker(serving.settings_with(data_dir=data_dir), encoders, module="worker.download")
+
+
+@cli.command()
+def discover(
+    file: File,
+    data_dir: DataDir = None,
+    url: Url = None,
+    api_key: ApiKey = None,
+    method: Method = None,
+    encoder: Encoder = None,
+    n_intents: Annotated[
+        int | None, typer.Option(help="The most intents, known and new. Estimated if left out.")
+    ] = None,
+    granularity: Annotated[Literal["coarser", "normal", "finer"], typer.Option(help="Of the estimate.")] = "normal",
+    seed: int = 0,
+    params: Params = None,
+    option: Options = None,
+    classify: Annotated[list[str] | None, typer.Option(help="A sentence to classify afterwards.")] = None,
+) -> None:
+    """Upload a log, run a job and print the intents. No server need be running."""
+    from app.cli import client, discovering
+
+    job = {"method": method, "encoder": encoder, "n_intents": n_intents, "granularity": granularity, "seed": seed}
+    with client.connect(url, api_key, data_dir) as api:
+        discovering.discover(api, file, option or [], job | {"params": client.parse_params(params)}, classify or [])
+
+
+@cli.command()
+def evaluate(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A file in which every row has a label.")],
+    data_dir: DataDir = None,
+    url: Url = None,
+    api_key: ApiKey = None,
+    method: Method = None,
+    encoder: Encoder = None,
+    known: Annotated[float, typer.Option(min=0, max=1, help="The share of intents that are known.")] = 0.75,
+    labeled: Annotated[float, typer.Option(min=0, max=1, help="The share of their rows that keep a label.")] = 0.1,
+    k_given: Annotated[bool, typer.Option(help="Tell the job the true number of intents.")] = False,
+    seeds: Annotated[int, typer.Option(min=1, help="The number of runs.")] = 3,
+    params: Params = None,
+    option: Options = None,
+) -> None:
+    """Score a method on your own labeled file: hide most labels, discover, and compare."""
+    from app.cli import client, evaluating
+
+    job = {"method": method, "encoder": encoder, "params": client.parse_params(params)}
+    with client.connect(url, api_key, data_dir) as api:
+        evaluating.evaluate(api, file, option or [], job, evaluating.Protocol(known, labeled, k_given, seeds))
+
+
+def main() -> None:
+    try:
+        cli()
+    except (RefusalError, ModelError) as error:
+        sys.exit(f"Error: {error}")

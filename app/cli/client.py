@@ -1,0 +1,114 @@
+"""The commands' client of the HTTP API, and a local service for it to call when no URL is given."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from secrets import token_urlsafe
+from typing import Any
+
+import httpx2
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from app.errors import InvalidError, RefusalError
+
+POLL_SECONDS = 0.1
+
+
+class Client:
+    def __init__(self, url: str, key: str | None, *, local: bool) -> None:
+        self.url, headers = url, {"Authorization": f"Bearer {key}"} if key else {}
+        # A proxy from the environment has no business seeing the traffic to a local service.
+        self._http = httpx2.Client(
+            base_url=url, headers=headers, timeout=httpx2.Timeout(10, read=None, write=None), trust_env=not local
+        )
+
+    def call(self, method: str, path: str, **arguments: Any) -> httpx2.Response:
+        try:
+            response = self._http.request(method, f"/v1{path}", **arguments)
+        except httpx2.TransportError as error:
+            raise RefusalError(f"Cannot reach the service at {self.url}: {error}") from error
+        if not response.is_success:
+            is_problem = "problem+json" in response.headers.get("content-type", "")
+            raise RefusalError(
+                response.json()["detail"] if is_problem else f"{self.url} answered {response.status_code}."
+            )
+        return response
+
+    def items(self, path: str) -> Iterator[Any]:
+        cursor = ""
+        while cursor is not None:
+            page = self.call("GET", path, params={"limit": 10_000, "cursor": cursor}).json()
+            yield from page["items"]
+            cursor = page["next_cursor"]
+
+    def upload(self, file: Path, options: list[str]) -> Any:
+        if malformed := [option for option in options if "=" not in option]:
+            raise InvalidError(f"A reader option is NAME=VALUE, such as text_column=body, not {malformed[0]!r}.")
+        with file.open("rb") as content:
+            form = dict(option.split("=", 1) for option in options)
+            return self.call("POST", "/corpora", files={"file": (file.name, content)}, data=form).json()
+
+    def delete_corpus(self, corpus_id: str) -> None:
+        with suppress(RefusalError):  # Whatever went wrong before this matters more.
+            self.call("DELETE", f"/corpora/{corpus_id}", params={"cascade": True})
+
+    def run_job(self, request: Mapping[str, Any]) -> Any:
+        """Show the job's progress, and give its model."""
+        job = self.call("POST", "/jobs", json=request).json()
+        columns = (
+            TextColumn("{task.description:<24}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TextColumn("{task.fields[note]}", markup=False),
+        )
+        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(job["stage"], total=1, note="")
+            while job["status"] in ("queued", "running"):
+                time.sleep(POLL_SECONDS)
+                job = self.call("GET", f"/jobs/{job['id']}").json()
+                left = f"{job['eta_seconds']:.0f} s left" if job["eta_seconds"] else ""
+                bar.update(task, description=job["stage"], completed=job["progress"], note=job["warning"] or left)
+        if job["status"] != "succeeded":
+            raise RefusalError(job["error"] or "The job was cancelled.")
+        return self.call("GET", f"/models/{job['model_id']}").json()
+
+
+def parse_params(params: str | None) -> Any:
+    try:
+        return json.loads(params or "{}", parse_constant=str)
+    except ValueError as error:
+        raise InvalidError(f"""--params must be JSON, such as '{{"epochs": 10}}': {error}.""") from error
+
+
+@contextmanager
+def connect(url: str | None, key: str | None, data_dir: Path | None) -> Iterator[Client]:
+    """To `url`, or to the service that owns the data directory, or else to one that lasts as long as the block."""
+    if url:
+        if data_dir:
+            raise InvalidError("Give --url or --data-dir, not both.")
+        yield Client(url, key, local=False)
+        return
+    from app.cli import serving
+
+    settings, own_key = serving.settings_with(data_dir=data_dir), token_urlsafe()
+    private = settings.model_copy(
+        update={"host": "127.0.0.1", "port": 0, "api_keys": [own_key], "log_level": "WARNING"}
+    )
+    with ExitStack() as stack:
+        try:
+            server, listener, url = stack.enter_context(serving.deployed(private))
+        except serving.DataDirectoryOwnedError:
+            url, key = (
+                (settings.data_dir / serving.ADDRESS_FILE).read_text(),
+                key or next(iter(settings.api_keys), None),
+            )
+        else:
+            thread, key = threading.Thread(target=server.run, args=([listener],)), own_key
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+        yield Client(url, key, local=True)

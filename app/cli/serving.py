@@ -1,0 +1,155 @@
+"""Starts the API and the workers."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import uvicorn
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+from pydantic_settings import SettingsError
+from sqlalchemy.exc import ArgumentError, OperationalError
+
+from app.errors import ConflictError, InvalidError
+from app.logs import configure_logging
+from app.processes import child_command, child_environment, start_child
+from app.settings import PREFIX, Settings
+from app.store import Store
+from app.store.schema import migrate
+
+ADDRESS_FILE = "address"
+SHUTDOWN_SECONDS = 20
+
+log = logging.getLogger(__name__)
+
+
+class DataDirectoryOwnedError(ConflictError):
+    pass
+
+
+def settings_with(**options: Any) -> Settings:
+    """The environment's settings, overridden by the options that were given."""
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        faults = (f"{PREFIX}{str(each['loc'][0]).upper()}: {each['msg']}." for each in error.errors())
+        raise InvalidError(" ".join(faults)) from error
+    except SettingsError as error:
+        raise InvalidError(f"{error}. It must be JSON.") from error
+
+
+def prepare(settings: Settings) -> None:
+    with _storage_errors(settings):
+        database = Store.open(settings).database
+        migrate(database)
+        database.engine.dispose()
+
+
+@contextmanager
+def _storage_errors(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except ArgumentError as error:
+        raise InvalidError(
+            f"{PREFIX}DATABASE_URL is not a URL such as postgresql://user:password@host/name."
+        ) from error
+    except OperationalError as error:
+        raise ConflictError(f"The database cannot be opened: {str(error.orig).splitlines()[0]}") from error
+    except OSError as error:
+        raise ConflictError(f"The data directory {settings.data_dir} cannot be used: {error.strerror}.") from error
+
+
+def become_worker(settings: Settings, arguments: list[str], module: str = "worker") -> None:
+    prepare(settings)
+    os.execve(sys.executable, child_command(module, *arguments), child_environment(settings))
+
+
+def serve(settings: Settings) -> None:
+    if not settings.is_loopback and not settings.api_keys:
+        raise InvalidError(
+            f"Listening on {settings.host} would let anyone in. Set {PREFIX}API_KEYS to a long random key, "
+            "or listen on 127.0.0.1."
+        )
+    with deployed(settings) as (server, listener, url):
+        print(f"intentscope is at {url}, with its data in {settings.data_dir}", flush=True)
+        # Uvicorn raises the signal that stopped it once more, which by default would skip the worker's shutdown.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        server.run([listener])
+
+
+@contextmanager
+def deployed(settings: Settings) -> Iterator[tuple[uvicorn.Server, socket.socket, str]]:
+    """A server that is ready to run, its socket and its URL. Without a broker, a worker runs meanwhile."""
+    configure_logging(settings.log_level)
+    with ExitStack() as stack:
+        with _storage_errors(settings):
+            Store.open(settings)
+        if not settings.database_url:
+            stack.enter_context(_owning(settings))
+        prepare(settings)
+        listener = stack.enter_context(_listen(settings))
+        host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        if not settings.database_url:
+            (settings.data_dir / ADDRESS_FILE).write_text(url)
+        if not settings.broker_url:
+            stack.enter_context(_embedded_worker(settings))
+        from app.api.application import create_app
+
+        config = uvicorn.Config(
+            create_app(settings), log_config=None, access_log=False, timeout_graceful_shutdown=SHUTDOWN_SECONDS
+        )
+        yield uvicorn.Server(config), listener, url
+
+
+@contextmanager
+def _owning(settings: Settings) -> Iterator[None]:
+    lock = FileLock(settings.data_dir / "owner.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout as error:
+        raise DataDirectoryOwnedError(
+            f"Another intentscope is using {settings.data_dir}. Stop it, or choose another --data-dir."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        raise ConflictError(
+            f"Cannot listen on {settings.host}:{settings.port}. Is it in use? Try another --port."
+        ) from error
+
+
+@contextmanager
+def _embedded_worker(settings: Settings) -> Iterator[None]:
+    """Keeps a worker alive. On the way out it hands its job back, at no cost to the job."""
+    stopping = threading.Event()
+
+    def keep_alive() -> None:
+        while not stopping.is_set():
+            with start_child(settings, "worker", "--embedded") as child:
+                while not stopping.wait(0.5) and child.poll() is None:
+                    pass
+                if not stopping.is_set():
+                    log.warning("The worker died, and is started again", extra={"exit_code": child.returncode})
+
+    thread = threading.Thread(target=keep_alive)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()

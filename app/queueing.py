@@ -1,0 +1,45 @@
+"""How a job's id reaches a Celery worker. A lost message loses nothing: workers republish what is still queued."""
+
+import logging
+from typing import Any
+
+from app.settings import Settings
+
+TASK = "intentscope.run_job"
+DEFAULT_QUEUE, GPU_QUEUE = "jobs", "gpu"
+FINE_TUNING_METHODS = ("cocoid", "cdac_plus")
+
+log = logging.getLogger(__name__)
+
+
+def queue_for(method: str, settings: Settings) -> str:
+    return GPU_QUEUE if settings.gpu_queue and method in FINE_TUNING_METHODS else DEFAULT_QUEUE
+
+
+class Broker:
+    def __init__(self, url: str) -> None:
+        from celery import Celery  # Embedded mode need not pay for this import.
+
+        self.celery: Any = Celery("intentscope", broker=url)
+        self.celery.conf.update(
+            task_ignore_result=True,
+            task_publish_retry=False,
+            # Redis redelivers an unacknowledged message after an hour, so acknowledge early and rely on leases.
+            task_acks_late=False,
+            worker_prefetch_multiplier=1,
+            worker_disable_prefetch=True,
+            worker_enable_remote_control=False,
+            worker_hijack_root_logger=False,
+            broker_connection_max_retries=None,
+            broker_connection_retry_on_startup=True,
+            broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5},
+        )
+
+    def publish(self, job_id: str, queue: str) -> None:
+        from kombu.exceptions import OperationalError
+
+        try:
+            with self.celery.connection_for_write(transport_options={"max_retries": 0}) as connection:
+                self.celery.send_task(TASK, [job_id], queue=queue, connection=connection)
+        except OperationalError:
+            log.warning("The broker is unreachable; the job stays queued", extra={"job_id": job_id})

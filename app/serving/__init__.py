@@ -1,0 +1,1 @@
+"""Live classification: loaded models, shared batches and saved traffic. Nothing here imports torch."""

@@ -1,0 +1,65 @@
+"""Turns confidences into the answers of `classify` and of Rasa's `model/parse`."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from models.arrays import Floats
+from models.model import Model
+from models.taxonomy import NO_INTENT
+
+FALLBACK = "nlu_fallback"
+RASA_RANKING = 10
+_PAYLOAD = re.compile(r"/(?P<name>[^{@\s]+)(@(?P<confidence>[01](\.\d+)?))?\s*(?P<entities>\{.*\})?", re.DOTALL)
+
+
+def results(model: Model, confidences: Floats, top_k: int, threshold: float | None) -> list[dict[str, Any]]:
+    taxonomy = model.taxonomy
+    chosen = taxonomy.decide(confidences, model.threshold if threshold is None else threshold).intents
+    shown = np.flatnonzero(~taxonomy.dismissed)
+    ranked = shown[np.argsort(-confidences[:, shown], axis=1, kind="stable")[:, :top_k]]
+    values = np.take_along_axis(confidences, ranked, axis=1).astype(float).round(6)
+    intents = taxonomy.intents
+    rankings = (
+        [{"id": intents[i].id, "name": intents[i].name, "confidence": value} for i, value in zip(*row, strict=True)]
+        for row in zip(ranked.tolist(), values.tolist(), strict=True)
+    )
+    return [
+        {"intent": None if intent == NO_INTENT else ranking[0], "ranking": ranking}
+        for intent, ranking in zip(chosen.tolist(), rankings, strict=True)
+    ]
+
+
+def rasa_result(model: Model, text: str, result: dict[str, Any]) -> dict[str, Any]:
+    """From a result that ranks every intent. A bot has handlers only for known ones, so the rest fall back."""
+    known = {intent.id for intent in model.taxonomy.intents if intent.known}
+    ranking = [{"name": m["name"], "confidence": m["confidence"]} for m in result["ranking"] if m["id"] in known]
+    if not result["intent"] or result["intent"]["id"] not in known:
+        ranking.insert(0, {"name": FALLBACK, "confidence": round(model.threshold, 6)})
+    return _rasa_shape(text, ranking[:RASA_RANKING], [])
+
+
+def rasa_payload(text: str) -> dict[str, Any] | None:
+    """The answer for a button's `/intent{"slot": "value"}`, which is no speech and passes through."""
+    if not (payload := _PAYLOAD.fullmatch(text.strip())):
+        return None
+    try:
+        given = json.loads(payload["entities"] or "{}", parse_constant=str)
+        json.dumps(given, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        given = {}
+    start, end = payload.span("entities")
+    entities = [
+        {"entity": name, "value": value, "start": start, "end": end}
+        for name, values in given.items()
+        for value in (values if isinstance(values, list) else [values])
+    ]
+    return _rasa_shape(
+        text, [{"name": payload["name"], "confidence": min(float(payload["confidence"] or 1), 1)}], entities
+    )
+
+
+def _rasa_shape(text: str, ranking: list[dict[str, Any]], entities: list[dict[str, Any]]) -> dict[str, Any]:
+    return {"text": text, "intent": ranking[0], "intent_ranking": ranking, "entities": entities}

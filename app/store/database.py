@@ -1,0 +1,144 @@
+"""Transactions on SQLite and PostgreSQL. What differs between the two is all in here."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from app.store.tables import Table
+
+T = TypeVar("T")
+CHUNK = 10_000
+"""Rows in one short transaction, and values in one IN list: both databases limit a statement's parameters."""
+LOCK_SECONDS = 120
+
+
+def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+class Database:
+    def __init__(self, url: URL, **options: Any) -> None:
+        # Parameters are users' texts, which must not reach a log by way of an error message.
+        self.engine = create_engine(url, hide_parameters=True, **options)
+
+    @staticmethod
+    def at(url: str) -> "Database":
+        parsed = make_url(url)
+        return SQLite(parsed) if parsed.get_backend_name() == "sqlite" else PostgreSQL(parsed)
+
+    def reading(self) -> Session:
+        return Session(self.engine, expire_on_commit=False)
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """Commits on success. Rows that are read in order to be changed must be read `with_for_update`."""
+        with self._turn(), Session(self.engine.execution_options(writing=True), expire_on_commit=False) as session:
+            yield session
+            session.commit()
+
+    def insert_many(self, session: Session, table: type[Table], columns: Sequence[str], rows: Sequence[Any]) -> None:
+        """Insert tuples, past the ORM and the statement compiler, which take most of the time otherwise."""
+        dialect = self.engine.dialect
+        processors = [table.__table__.c[name].type.dialect_impl(dialect).bind_processor(dialect) for name in columns]
+        cells = zip(processors, zip(*rows, strict=True), strict=True)
+        stored = zip(*(map(process, values) if process else values for process, values in cells), strict=True)
+        self._insert(session.connection(), table, columns, list(stored))
+
+    def analyze(self, table: type[Table]) -> None:
+        """Tell the planner of a bulk insert, or it may sort the whole table for each page."""
+
+    def lock_schema(self, session: Session) -> None:
+        """Keep other processes from migrating until the transaction ends."""
+
+    def back_up(self, suffix: str) -> None:
+        """Copy the database beside itself, where it is a file."""
+
+    def scrub(self) -> None:
+        """Leave no trace of deleted rows, as far as the database allows."""
+
+    def _turn(self) -> AbstractContextManager[Any]:
+        return nullcontext()
+
+    def _insert(self, connection: Connection, table: type[Table], columns: Sequence[str], rows: list[Any]) -> None:
+        raise NotImplementedError
+
+
+class PostgreSQL(Database):
+    def __init__(self, url: URL) -> None:
+        options = "-c jit=off -c idle_in_transaction_session_timeout=120s"  # A frozen process must not keep its locks.
+        super().__init__(
+            url.set(drivername="postgresql+psycopg"),
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": 5, "options": options},
+        )
+
+    def analyze(self, table: type[Table]) -> None:
+        with self.engine.begin() as connection:
+            connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.__tablename__}")
+
+    def lock_schema(self, session: Session) -> None:
+        session.execute(select(func.pg_advisory_xact_lock(func.hashtext("intentscope schema"))))
+
+    def _insert(self, connection: Connection, table: type[Table], columns: Sequence[str], rows: list[Any]) -> None:
+        statement = f"COPY {table.__tablename__} ({', '.join(columns)}) FROM STDIN"
+        try:
+            with closing(connection.connection.cursor()) as cursor, cursor.copy(statement) as copy:
+                for row in rows:
+                    copy.write_row(row)
+        except connection.dialect.loaded_dbapi.OperationalError as error:
+            # As SQLAlchemy would raise it, less the context, which quotes the row.
+            raise OperationalError(statement, None, Exception(type(error).__name__)) from None
+
+
+class SQLite(Database):
+    def __init__(self, url: URL) -> None:
+        super().__init__(url, connect_args={"timeout": LOCK_SECONDS, "isolation_level": None}, max_overflow=-1)
+        self.path = Path(url.database or "")
+        self._threads = threading.Lock()
+        self._processes = FileLock(f"{self.path}.write-lock", timeout=LOCK_SECONDS)
+        event.listen(self.engine, "connect", self._configure)
+        event.listen(self.engine, "begin", self._begin)
+
+    def back_up(self, suffix: str) -> None:
+        with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(f"{self.path}.{suffix}")) as copy:
+            source.backup(copy)
+
+    def scrub(self) -> None:
+        """Freed pages are zeroed as they go, but the write-ahead log still holds their old contents."""
+        with self._turn(), closing(sqlite3.connect(self.path, timeout=10)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        # Before 3.51.3, a checkpoint beside another connection's commit can corrupt the database (sqlite.org/wal.html).
+        # Checkpoints run inside commits, so one writer at a time rules that out.
+        with self._threads, self._processes.acquire(poll_interval=0.002):
+            yield
+
+    @staticmethod
+    def _configure(connection: sqlite3.Connection, _: object) -> None:
+        with suppress(sqlite3.OperationalError):  # Another process is switching a new file to WAL.
+            connection.execute("PRAGMA journal_mode = WAL")
+        for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL", "cache_size = -65536"):
+            connection.execute(f"PRAGMA {pragma}")
+        connection.create_function("lower", 1, str.lower, deterministic=True)  # SQLite's own knows only ASCII.
+
+    @staticmethod
+    def _begin(connection: Connection) -> None:
+        # A transaction that starts by reading cannot wait for the write lock later.
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+
+    def _insert(self, connection: Connection, table: type[Table], columns: Sequence[str], rows: list[Any]) -> None:
+        marks = ", ".join("?" * len(columns))
+        connection.exec_driver_sql(f"INSERT INTO {table.__tablename__} ({', '.join(columns)}) VALUES ({marks})", rows)

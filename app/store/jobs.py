@@ -1,0 +1,110 @@
+"""Jobs, as clients see them."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import exists, func, select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from app.errors import ConflictError, InvalidError
+from app.store import Store, lookup, purging
+from app.store.paging import Page, Paging, page
+from app.store.tables import ACTIVE, Alias, Job, Model, State, Status, Worker, now
+
+
+def submit(store: Store, request: Mapping[str, Any], idempotency_key: str | None) -> Job:
+    """`request` holds the job's columns. Without `base_model_id`, the base is the model that holds users' work."""
+    job = Job(**request, idempotency_key=idempotency_key, digest=hashlib.sha256(repr(request).encode()).hexdigest())
+    try:
+        with store.database.writing() as session:
+            corpus = lookup.corpus(session, job.corpus_id, lock=True)
+            if first := _retried(session, job):
+                return first
+            if not corpus.n_utterances:
+                raise InvalidError("The corpus has no utterances. Add some before starting a job.")
+            if job.n_intents is not None and job.n_intents < corpus.n_labels:
+                raise InvalidError(
+                    f"n_intents is {job.n_intents}, but it counts known intents too, and the corpus has "
+                    f"{corpus.n_labels} labels. Raise it, or leave it out to have it estimated."
+                )
+            if "base_model_id" not in request:
+                job.base_model_id = _default_base(session, corpus.id)
+            elif job.base_model_id is not None:
+                base = lookup.model(session, job.base_model_id, lock=True)
+                if base.corpus_id != corpus.id:
+                    raise InvalidError(
+                        f"The base model belongs to the corpus {base.corpus_id}. Use one of this corpus."
+                    )
+                job.base_model_id = base.id
+            job.corpus_revision = corpus.revision
+            session.add(job)
+    except IntegrityError:  # The same key, for another corpus, at the same moment.
+        with store.database.reading() as session:
+            _retried(session, job)
+        raise
+    return job
+
+
+def get(store: Store, job_id: str) -> Job:
+    with store.database.reading() as session:
+        return lookup.job(session, job_id)
+
+
+def newest_first(store: Store, corpus_id: str | None, paging: Paging) -> Page[Job]:
+    with store.database.reading() as session:
+        query = (
+            select(Job) if corpus_id is None else select(Job).filter_by(corpus_id=lookup.corpus(session, corpus_id).id)
+        )
+        return page(session, query, [Job.created_at, Job.id], paging, descending=True)
+
+
+def cancel(store: Store, job_id: str) -> Job:
+    """The new status fences out the job's process at once; its worker then stops it. An ended job stays as it is."""
+    with store.database.writing() as session:
+        job = lookup.job(session, job_id, lock=True)
+        if job.status in ACTIVE:
+            end(job, Status.CANCELLED)
+    purging.remove_orphan_files(store, job.corpus_id)
+    return job
+
+
+def remove(store: Store, job_id: str) -> None:
+    with store.database.writing() as session:
+        job = lookup.job(session, job_id, lock=True)
+        if job.status in ACTIVE:
+            raise ConflictError(f"The job is {job.status}. Cancel it first: POST /v1/jobs/{job_id}/cancel.")
+        session.delete(job)
+
+
+def end(job: Job, status: Status, error: str | None = None) -> None:
+    job.status, job.stage, job.error, job.finished_at = status, status, error, now()
+    job.eta_seconds, job.lease_expires_at, job.checkpoints = None, None, []
+
+
+def served_queues(store: Store) -> set[str]:
+    with store.database.reading() as session:
+        return set(session.scalars(select(Worker.queue).where(Worker.present_until > now())))
+
+
+def census(store: Store) -> tuple[dict[str, int], float]:
+    """The number of jobs in each status, and how many seconds the oldest queued one has waited."""
+    with store.database.reading() as session:
+        counts = dict(session.execute(select(Job.status, func.count()).group_by(Job.status)).all())
+        oldest = session.scalar(select(func.min(Job.created_at)).where(Job.status == Status.QUEUED))
+    return counts, (now() - oldest).total_seconds() if oldest else 0
+
+
+def _retried(session: Session, job: Job) -> Job | None:
+    first = session.scalar(select(Job).filter_by(idempotency_key=job.idempotency_key)) if job.idempotency_key else None
+    if first and first.digest != job.digest:
+        raise InvalidError("This Idempotency-Key was used for another job. Give each job a key of its own.")
+    return first
+
+
+def _default_base(session: Session, corpus_id: str) -> str | None:
+    edited = func.json_array_length(Model.edit_ids) > 0
+    query = select(Model.id).where(Model.corpus_id == corpus_id, Model.state == State.PUBLISHED)
+    query = query.where(edited | exists().where(Alias.model_id == Model.id))
+    return session.scalar(query.order_by(edited.desc(), Model.edited_at.desc()).limit(1))

@@ -1,0 +1,108 @@
+"""The rows of a model, with their intents."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+from typing import Any
+
+from sqlalchemy import Date, Row, Select, func, select
+
+from app.errors import NotFoundError
+from app.store import Store
+from app.store.corpora import listed
+from app.store.database import chunks
+from app.store.paging import Page, Paging, page, scan
+from app.store.tables import Member, Model, Relabeling, Utterance
+
+MemberRow = Row[*tuple[Any, ...]]
+
+
+def _rows(model: Model, containing: str | None = None) -> Select[*tuple[Any, ...]]:
+    query = select(
+        Member.utterance_id.label("id"),
+        Utterance.text,
+        Member.label,
+        Member.intent_id,
+        Member.nearest_intent_id,
+        Member.confidence,
+        Utterance.external_id,
+        Utterance.conversation_id,
+        Utterance.timestamp,
+        Member.entry,
+    ).join_from(Member, Utterance, Utterance.id == Member.utterance_id)
+    if containing:
+        query = query.where(Utterance.text.icontains(containing, autoescape=True))
+    return query.where(Member.model_id == model.id)
+
+
+def most_typical_first(
+    store: Store, model: Model, intent_id: str | None, containing: str | None, paging: Paging
+) -> Page[MemberRow]:
+    """The members of an intent, or with None those that have no intent."""
+    with store.database.reading() as session:
+        query = _rows(model, containing).where(Member.intent_id == intent_id)
+        return page(session, query, [Member.confidence, Member.utterance_id], paging, descending=True)
+
+
+def in_upload_order(store: Store, model: Model, containing: str | None, paging: Paging) -> Page[MemberRow]:
+    with store.database.reading() as session:
+        return page(session, _rows(model, containing), [Member.utterance_id], paging)
+
+
+def every(store: Store, model: Model) -> Iterator[MemberRow]:
+    return scan(store.database, _rows(model), Member.utterance_id)
+
+
+def with_ids(store: Store, model: Model, ids: Collection[int]) -> dict[int, MemberRow]:
+    """Those that have not been erased."""
+    with store.database.reading() as session:
+        queries = (_rows(model).where(Member.utterance_id.in_(chunk)) for chunk in chunks(ids))
+        return {row.id: row for query in queries for row in session.execute(query)}
+
+
+def entries_of(store: Store, model: Model, ids: Collection[int]) -> list[int]:
+    rows = with_ids(store, model, ids)
+    if missing := sorted(set(ids) - set(rows)):
+        raise NotFoundError(f"The model has no utterances with the ids {listed(missing)}.")
+    return sorted({row.entry for row in rows.values()})
+
+
+def of_entries(store: Store, model: Model, entries: Collection[int]) -> dict[int, MemberRow]:
+    """The first row of each entry that still has one."""
+    first = select(func.min(Member.utterance_id)).where(Member.model_id == model.id).group_by(Member.entry)
+    with store.database.reading() as session:
+        ids = [id_ for chunk in chunks(entries) for id_ in session.scalars(first.where(Member.entry.in_(chunk)))]
+    return {row.entry: row for row in with_ids(store, model, ids).values()}
+
+
+def labeled_entries(store: Store, model: Model) -> Sequence[int]:
+    with store.database.reading() as session:
+        query = select(Member.entry).where(Member.model_id == model.id, Member.label.is_not(None))
+        return session.scalars(query.distinct()).all()
+
+
+def relabeled_entries(store: Store, model: Model) -> Sequence[int]:
+    """Those with a row whose label has been set since the model's job was submitted."""
+    since = select(Relabeling.utterance_id).filter_by(corpus_id=model.corpus_id)
+    since = since.where(Relabeling.revision > model.corpus_revision)
+    with store.database.reading() as session:
+        return session.scalars(
+            select(Member.entry).filter_by(model_id=model.id).where(Member.utterance_id.in_(since))
+        ).all()
+
+
+def commonest_unassigned(store: Store, model: Model, limit: int) -> list[tuple[MemberRow, int]]:
+    """The repeated texts that have no intent, each with its number of rows."""
+    query = select(func.min(Member.utterance_id), func.count()).filter_by(model_id=model.id, intent_id=None)
+    query = query.group_by(Member.entry).having(func.count() > 1).order_by(func.count().desc(), Member.entry)
+    with store.database.reading() as session:
+        counts = dict(session.execute(query.limit(limit)).all())
+    rows = with_ids(store, model, counts)
+    return [(rows[id_], count) for id_, count in counts.items() if id_ in rows]
+
+
+def daily_volumes(store: Store, model: Model) -> Sequence[tuple[date, str | None, int]]:
+    """The rows of each intent on each day, in UTC."""
+    day = func.date(Utterance.timestamp, type_=Date)
+    query = _rows(model).with_only_columns(day, Member.intent_id, func.count()).where(Utterance.timestamp.is_not(None))
+    with store.database.reading() as session:
+        return list(session.execute(query.group_by(day, Member.intent_id)))

@@ -1,0 +1,92 @@
+"""Pages by key, so that the last costs what the first does."""
+
+import json
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import Select, literal, tuple_
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from app.errors import InvalidError
+from app.formats.text import check_text
+from app.store.database import CHUNK, Database
+from app.store.tables import Instant
+
+T = TypeVar("T")
+U = TypeVar("U")
+Column = InstrumentedAttribute[Any]
+BAD_CURSOR = "The cursor is not one that this list gave. Pass `next_cursor` unchanged, or leave it out."
+
+
+@dataclass(frozen=True)
+class Paging:
+    limit: int = 100
+    cursor: str | None = None
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: Sequence[T]
+    next_cursor: str | None = None
+
+    def map(self, change: Callable[[T], U]) -> "Page[U]":
+        return Page([change(item) for item in self.items], self.next_cursor)
+
+
+def page(
+    session: Session,
+    query: Select[*tuple[Any, ...]],
+    key: Sequence[Column],
+    paging: Paging,
+    *,
+    descending: bool = False,
+) -> Page[Any]:
+    """Items are the query's one entity, or its rows if it has several columns. `key` must be unique."""
+    single = len(query.column_descriptions) == 1
+    if paging.cursor is not None:
+        values = _decode(paging.cursor, [datetime if isinstance(c.type, Instant) else c.type.python_type for c in key])
+        last = tuple_(*(literal(value, column.type) for value, column in zip(values, key, strict=True)))
+        query = query.where(tuple_(*key) < last if descending else tuple_(*key) > last)
+    query = query.add_columns(*(column.label(f"key_{index}") for index, column in enumerate(key)))
+    rows = session.execute(query.order_by(*(c.desc() if descending else c for c in key)).limit(paging.limit + 1)).all()
+    cursor = _encode(rows[paging.limit - 1][-len(key) :]) if len(rows) > paging.limit else None
+    return Page([row[0] if single else row for row in rows[: paging.limit]], cursor)
+
+
+def page_of_list(items: Sequence[T], paging: Paging) -> Page[T]:
+    """For lists that are short enough to be read whole."""
+    start = 0 if paging.cursor is None else max(0, *_decode(paging.cursor, [int]))
+    end = start + paging.limit
+    return Page(items[start:end], _encode([end]) if end < len(items) else None)
+
+
+def scan(database: Database, query: Select[*tuple[Any, ...]], key: Column) -> Iterator[Any]:
+    """Every row in order of `key`, which must be the first column, without holding a transaction open."""
+    rest = query
+    while True:
+        with database.reading() as session:
+            rows = session.connection().execute(rest.order_by(key).limit(CHUNK)).all()
+        yield from rows
+        if len(rows) < CHUNK:
+            return
+        rest = query.where(key > rows[-1][0])
+
+
+def _encode(values: Sequence[Any]) -> str:
+    return urlsafe_b64encode(json.dumps(list(values), default=datetime.isoformat).encode()).decode()
+
+
+def _decode(cursor: str, types: Sequence[type]) -> list[Any]:
+    try:
+        spelled = json.loads(urlsafe_b64decode(cursor))
+        values = [TypeAdapter(kind).validate_python(value) for kind, value in zip(types, spelled, strict=True)]
+        check_text("".join(value for value in values if isinstance(value, str)))
+    except (ValueError, TypeError) as error:
+        raise InvalidError(BAD_CURSOR) from error
+    if any(isinstance(value, int) and abs(value) >= 2**63 for value in values):
+        raise InvalidError(BAD_CURSOR)
+    return values

@@ -1,0 +1,147 @@
+"""Removes the rows and files of whatever is marked deleted or was left half written.
+
+Every step can be repeated, so a purge that a crash cuts short is finished by the next sweep.
+"""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, delete, exists, select, update
+from sqlalchemy.orm import Session
+
+from app.store import Store, keys
+from app.store.counting import recount
+from app.store.database import CHUNK
+from app.store.tables import (
+    ACTIVE,
+    Corpus,
+    Edit,
+    Import,
+    Intent,
+    Job,
+    Member,
+    Model,
+    Relabeling,
+    State,
+    Status,
+    Utterance,
+    now,
+)
+
+
+def sweep(store: Store, grace_seconds: float) -> None:
+    """Purge what has not been touched for `grace_seconds`: until then, its own process may be at it."""
+    stale = now() - timedelta(seconds=grace_seconds)
+    building = exists().where(Job.id == Model.job_id, Job.attempt == Model.attempt, Job.status == Status.RUNNING)
+    importing = exists().where(Import.corpus_id == Corpus.id, Import.state == State.STAGED, Import.updated_at >= stale)
+    for model_id in _abandon(store, Model, Model.updated_at < stale, ~building):
+        purge_model(store, model_id)
+    for import_id in _abandon(store, Import, Import.updated_at < stale):
+        purge_import(store, import_id)
+    for corpus_id in _abandon(store, Corpus, Corpus.updated_at < stale, ~importing):
+        purge_corpus(store, corpus_id)
+
+
+def remove_orphan_files(store: Store, corpus_id: str) -> None:
+    """Remove what a job wrote for a corpus, job or model that is no longer there."""
+    # Files are listed first: whatever is in the list had its row by then, unless that row is gone.
+    models, jobs = (store.artifacts.children(key(corpus_id)) for key in (keys.models, keys.checkpoints))
+    with store.database.reading() as session:
+        corpus = session.get(Corpus, corpus_id)
+        live_models = set(session.scalars(select(Model.id).where(Model.corpus_id == corpus_id)))
+        live_jobs = set(session.scalars(select(Job.id).where(Job.corpus_id == corpus_id, Job.status.in_(ACTIVE))))
+    if not corpus:
+        store.artifacts.remove(keys.corpus(corpus_id))
+    for model_id in set(models) - live_models:
+        store.artifacts.remove(f"{keys.models(corpus_id)}/{model_id}")
+    for job_id in set(jobs) - live_jobs:
+        store.artifacts.remove(keys.checkpoints(corpus_id, job_id))
+
+
+def discard_staged_import(store: Store, import_id: str) -> None:
+    if _abandon(store, Import, Import.id == import_id):
+        purge_import(store, import_id)
+
+
+def discard_staged_corpus(store: Store, corpus_id: str) -> None:
+    if _abandon(store, Corpus, Corpus.id == corpus_id):
+        purge_corpus(store, corpus_id)
+
+
+def discard_staged_models(store: Store, job_id: str, attempt: int) -> None:
+    for model_id in _abandon(store, Model, Model.job_id == job_id, Model.attempt == attempt):
+        purge_model(store, model_id)
+
+
+def purge_corpus(store: Store, corpus_id: str) -> None:
+    with store.database.writing() as session:
+        session.execute(update(Import).where(Import.corpus_id == corpus_id).values(state=State.DELETED))
+        imports = session.scalars(select(Import.id).where(Import.corpus_id == corpus_id)).all()
+        models = session.scalars(select(Model.id).where(Model.corpus_id == corpus_id)).all()
+    for model_id in models:
+        purge_model(store, model_id)
+    for import_id in imports:
+        purge_import(store, import_id)
+    store.artifacts.remove(keys.corpus(corpus_id))
+    with store.database.writing() as session:
+        session.execute(delete(Corpus).where(Corpus.id == corpus_id))
+    store.database.scrub()
+
+
+def purge_import(store: Store, import_id: str) -> None:
+    while True:
+        with store.database.writing() as session:
+            if not (row := session.get(Import, import_id, with_for_update=True)):
+                return None
+            row.updated_at = now()
+            if ids := session.scalars(select(Utterance.id).where(Utterance.import_id == import_id).limit(CHUNK)).all():
+                delete_rows(session, row.corpus_id, ids)
+                continue
+            if row.revision:
+                recount_models(session, row.corpus_id)
+            session.delete(row)
+        return store.database.scrub()
+
+
+def purge_model(store: Store, model_id: str) -> None:
+    own = Member.model_id == model_id
+    while True:
+        with store.database.writing() as session:
+            if not (row := session.get(Model, model_id, with_for_update=True)):
+                return
+            row.updated_at = now()
+            last = session.scalar(
+                select(Member.utterance_id).where(own).order_by(Member.utterance_id).offset(CHUNK).limit(1)
+            )
+            session.execute(delete(Member).where(own, *([Member.utterance_id < last] if last else [])))
+        if not last:
+            break
+    store.artifacts.remove(keys.model(row))
+    with store.database.writing() as session:
+        for table in (Intent, Edit):
+            session.execute(delete(table).where(table.model_id == model_id))
+        session.execute(delete(Model).where(Model.id == model_id))
+
+
+def delete_rows(session: Session, corpus_id: str, ids: Sequence[int]) -> None:
+    connection = session.connection()
+    for model_id in session.scalars(select(Model.id).where(Model.corpus_id == corpus_id)).all():
+        connection.execute(delete(Member).where(Member.model_id == model_id, Member.utterance_id.in_(ids)))
+    connection.execute(delete(Relabeling).where(Relabeling.utterance_id.in_(ids)))
+    connection.execute(delete(Utterance).where(Utterance.id.in_(ids)))
+
+
+def recount_models(session: Session, corpus_id: str) -> None:
+    query = select(Model).where(Model.corpus_id == corpus_id, Model.state == State.PUBLISHED)
+    for model in session.scalars(query.with_for_update()).all():
+        recount(session, model)
+
+
+def _abandon(store: Store, table: type[Corpus | Import | Model], *conditions: ColumnElement[bool]) -> Sequence[str]:
+    """Mark the unpublished rows that match as deleted, after which nothing can publish them."""
+    conditions = (table.state != State.PUBLISHED, *conditions)
+    with store.database.reading() as session:
+        if not session.scalar(select(table.id).where(*conditions).limit(1)):
+            return []
+    with store.database.writing() as session:
+        return session.scalars(update(table).where(*conditions).values(state=State.DELETED).returning(table.id)).all()

@@ -1,0 +1,106 @@
+"""Puts every text in a cluster by the classifier that will serve, and pins those that must stay elsewhere."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.arrays import Floats, Ints, Mask
+from models.discovery import Discovery
+from models.edits import OVERRULED
+from models.inheritance import Seeds
+from models.methods.interface import UNLABELED
+from models.model import NO_CLUSTER, Pins, select
+from models.placements import BLOCK, Placements
+from models.progress import SILENT, Progress
+from models.texts import Corpus
+
+# A text is frequent with this share of the rows, and this many times the copies of a typical text.
+FREQUENT_SHARE, FREQUENT_TIMES = 0.001, 5
+MAX_FREQUENT = 20
+
+
+@dataclass(frozen=True)
+class Assigned:
+    sources: Ints
+    """See `Model.sources`. The seeds come first, then the new clusters, then the frequent texts."""
+    pins: Pins
+    placements: Placements
+    entry_texts: Ints
+    row_entries: Ints
+
+
+def assign(
+    corpus: Corpus, seeds: Seeds, trained: Ints, discovery: Discovery, room: int | None, progress: Progress
+) -> Assigned:
+    """`trained` lists the seeds that the classifier's first clusters stand for; `room` bounds the other clusters."""
+    n_seeds = len(seeds.intents)
+    sources = np.concatenate([np.full(n_seeds, NO_CLUSTER), np.arange(len(trained), discovery.classifier.n_clusters)])
+    sources[trained] = np.arange(len(trained))
+    predicted, confidences, points = _classify(corpus, discovery, np.arange(len(corpus.texts)), sources, progress)
+
+    fits = confidences >= discovery.classifier.threshold
+    pinned = seeds.pinned | ((seeds.of_text != UNLABELED) & ~(fits & (predicted == seeds.of_text)))
+    clusters = np.where(pinned, seeds.of_text, np.where(fits, predicted, NO_CLUSTER))
+    if not n_seeds and not fits.any():  # Too few texts for any to resemble another.
+        pinned, clusters = ~fits, predicted.copy()
+
+    kept = np.union1d(np.arange(n_seeds), clusters[clusters != NO_CLUSTER])
+    sources, orphans = sources[kept], np.flatnonzero(~np.isin(predicted, kept))
+    clusters = np.where(clusters == NO_CLUSTER, NO_CLUSTER, np.searchsorted(kept, clusters))
+    predicted = np.searchsorted(kept, predicted)
+    if len(orphans):
+        predicted[orphans], confidences[orphans], _ = _classify(corpus, discovery, orphans, sources)
+
+    spare = MAX_FREQUENT if room is None else min(MAX_FREQUENT, room + n_seeds - len(sources))
+    frequent = _frequent(corpus.counts(), (clusters == NO_CLUSTER) & ~pinned)[:spare]
+    clusters[frequent], pinned[frequent] = len(sources) + np.arange(len(frequent)), True
+    sources = np.concatenate([sources, np.full(len(frequent), NO_CLUSTER)])
+
+    order = np.flatnonzero(pinned)[np.argsort(corpus.keys[pinned])]
+    pins = Pins(corpus.keys[order], clusters[order], seeds.moved[order])
+    confidences[pinned] = np.where(clusters == NO_CLUSTER, confidences * OVERRULED, 1)[pinned]
+    clusters = np.where(clusters == NO_CLUSTER, predicted, clusters)
+
+    (outvoted_texts, outvoted_labels), row_entries = _outvoted(corpus, clusters, seeds.moved)
+    entry_texts = np.concatenate([np.arange(len(corpus.texts)), outvoted_texts])
+    placements = Placements(
+        keys=corpus.keys[entry_texts],
+        clusters=np.concatenate([clusters, outvoted_labels]),
+        confidences=np.concatenate([confidences, np.ones(len(outvoted_texts), dtype=np.float32)]),
+        predicted=predicted[entry_texts],
+        points=points[entry_texts],
+    )
+    return Assigned(sources, pins, placements, entry_texts, row_entries)
+
+
+def _classify(
+    corpus: Corpus, discovery: Discovery, texts: Ints, sources: Ints, progress: Progress = SILENT
+) -> tuple[Ints, Floats, NDArray[np.float16]]:
+    """Each text's best cluster, its confidence in it, and its point."""
+    blocks = []
+    for start in range(0, len(texts), BLOCK):
+        progress.report("assigning", start / len(texts))
+        block = texts[start : start + BLOCK]
+        scores = discovery.classifier.score([corpus.texts[text] for text in block], discovery.embeddings[block])
+        confidences = select(scores.confidences, sources)
+        blocks.append((confidences.argmax(axis=1), confidences.max(axis=1), scores.points.astype(np.float16)))
+    best, top, points = zip(*blocks, strict=True)
+    return np.concatenate(best), np.concatenate(top), np.concatenate(points)
+
+
+def _frequent(counts: Ints, unassigned: Mask) -> Ints:
+    """The texts that fit nowhere yet are too common to hide as noise, commonest first."""
+    least = max(FREQUENT_SHARE * counts.sum(), FREQUENT_TIMES * np.sort(counts)[(len(counts) - 1) // 2])
+    texts = np.flatnonzero(unassigned & (counts >= least))
+    return texts[np.argsort(-counts[texts], kind="stable")]
+
+
+def _outvoted(corpus: Corpus, clusters: Ints, moved: Mask) -> tuple[Ints, Ints]:
+    """The distinct (text, label) pairs whose label lost the vote, as two rows, and each row's entry."""
+    texts, labels = corpus.row_texts, corpus.row_labels
+    rows = (labels != UNLABELED) & (labels != clusters[texts]) & ~moved[texts]
+    pairs, pair_of_row = np.unique(np.stack([texts[rows], labels[rows]]), axis=1, return_inverse=True)
+    entries = texts.copy()
+    entries[rows] = len(corpus.texts) + pair_of_row
+    return pairs, entries

@@ -1,0 +1,131 @@
+"""Carries ids, names and edits from a base model into the next job.
+
+An intent that a user has edited is kept by force: its surest members join the training as if they had
+labels. Every other intent is found afresh, and inherits from the one with which it shares most members.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from models.arrays import Ints, Mask, evenly
+from models.edits import Intent
+from models.methods.interface import UNLABELED
+from models.model import NO_CLUSTER, Model
+from models.placements import Placements
+from models.taxonomy import NO_INTENT, new_intent_id
+from models.texts import ABSENT, Corpus, positions
+
+MAX_ANCHORS = 100
+MIN_CELL = 3
+MIN_OVERLAP = 0.5
+
+
+@dataclass(frozen=True)
+class Base:
+    model: Model
+    """With its edits."""
+    placements: Placements
+
+
+@dataclass
+class Seeds:
+    """The clusters that are settled before training: one for each label, then those of edited intents."""
+
+    names: list[str]
+    intents: list[Intent]
+    """The intent of each seed; several seeds can share one."""
+    of_text: Ints
+    """Each text's seed, or UNLABELED."""
+    pinned: Mask
+    """Texts that stay in their seed, by label or by edit. Those without a seed stay in none."""
+    moved: Mask
+    """Pinned by an edit."""
+    former_intents: list[Intent] = field(default_factory=list)
+    former_of_text: Ints | None = None
+    """Each text's index in `former_intents`, NO_INTENT, or a number past their end for a new text."""
+
+    def add(self, intent: Intent) -> int:
+        self.names.append(intent.name)
+        self.intents.append(intent)
+        return len(self.intents) - 1
+
+
+def seeds_of(corpus: Corpus, base: Base | None) -> Seeds:
+    labels = corpus.text_labels()
+    intents = [_intent_of_label(label, base) for label in corpus.label_names]
+    seeds = Seeds(list(corpus.label_names), intents, labels.copy(), labels != UNLABELED, np.zeros(len(labels), bool))
+    if base:
+        _carry_edits(seeds, corpus, base)
+    return seeds
+
+
+def _intent_of_label(label: str, base: Base | None) -> Intent:
+    if base:
+        taxonomy = base.model.taxonomy
+        if label in base.model.label_clusters:
+            return taxonomy.intent_of_cluster(base.model.label_clusters[label])
+        for intent in taxonomy.intents:
+            if intent.name.casefold() == label.casefold():
+                return replace(intent, name=label, known=True, dismissed=False)
+    return Intent(new_intent_id(), label, known=True)
+
+
+def _carry_edits(seeds: Seeds, corpus: Corpus, base: Base) -> None:
+    taxonomy, placements = base.model.taxonomy, base.placements
+    decisions = placements.decide(taxonomy, base.model.threshold)
+    order = np.argsort(placements.keys, kind="stable")
+    found = positions(placements.keys[order], corpus.keys)
+    is_old, entries = found != ABSENT, order[found]
+    clusters, confidences = placements.clusters[entries], decisions.confidences[entries]
+    owners = np.where(is_old & (confidences >= base.model.threshold), decisions.nearest[entries], NO_INTENT)
+    seeds.former_intents, seeds.former_of_text = taxonomy.intents, np.where(is_old, owners, len(taxonomy.intents))
+
+    # A label that was set after the edit is the later word; one that the user had overruled is not.
+    labels = seeds.of_text.copy()
+    label_clusters = np.array([*(base.model.label_clusters.get(name, NO_CLUSTER) for name in seeds.names), NO_CLUSTER])
+    label_owners = np.array([*(taxonomy.index.get(intent.id, NO_INTENT) for intent in seeds.intents), NO_INTENT])
+    pins = base.model.pins
+    same_label = is_old & (label_clusters[labels] == clusters)
+    overruled = same_label & (label_owners[labels] != owners)
+    moved_before = np.isin(corpus.keys, pins.keys[pins.moved])
+    moved_now = np.isin(corpus.keys, taxonomy.moved_keys()) & (same_label | (labels == UNLABELED))
+    seeds.moved = overruled | moved_before | moved_now
+    seeds.pinned |= seeds.moved
+    seeds.of_text[seeds.moved] = UNLABELED
+
+    for index, former in enumerate(taxonomy.intents):
+        if not former.edited:
+            continue
+        intent = next((seeded for seeded in seeds.intents if seeded.id == former.id), former)
+        members = np.flatnonzero(owners == index)
+        # A merged intent keeps a cluster for each of its parts, since they need not lie together.
+        cells, sizes = np.unique(clusters[members[~seeds.pinned[members]]], return_counts=True)
+        for cell in cells[sizes >= min(MIN_CELL, sizes.max(initial=0))]:
+            texts = members[(clusters[members] == cell) & ~seeds.pinned[members]]
+            surest = texts[np.argsort(-confidences[texts], kind="stable")][: -(-len(texts) // 2)]
+            own_label = np.flatnonzero((label_clusters == cell) & (label_owners == index))
+            seeds.of_text[evenly(surest, MAX_ANCHORS)] = own_label[0] if len(own_label) else seeds.add(intent)
+        first = seeds.intents.index(intent) if intent in seeds.intents else seeds.add(intent)
+        seeds.of_text[members[seeds.moved[members]]] = first
+
+
+def inherit(intents: list[Intent], of_text: Ints, seeds: Seeds) -> list[Intent]:
+    """Give the former intents that no seed holds to the fresh ones that share at least half of their texts (F1)."""
+    if seeds.former_of_text is None:
+        return intents
+    formers = seeds.former_intents
+    shared = np.zeros((len(intents) + 1, len(formers) + 1))  # The last row and column are NO_INTENT.
+    is_old = seeds.former_of_text < len(formers)
+    np.add.at(shared, (of_text[is_old], seeds.former_of_text[is_old]), 1)
+    overlap = (2 * shared / np.maximum(shared.sum(axis=0) + shared.sum(axis=1, keepdims=True), 1))[:-1, :-1]
+    ids, former_ids = {intent.id for intent in intents}, {former.id for former in formers}
+    overlap[[intent.id in former_ids for intent in intents]] = 0
+    overlap[:, [former.id in ids for former in formers]] = 0
+
+    heirs = list(intents)
+    for heir, former in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
+        if overlap[heir, former] >= MIN_OVERLAP:
+            heirs[heir] = replace(intents[heir], id=formers[former].id, name=intents[heir].name or formers[former].name)
+    return heirs

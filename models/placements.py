@@ -1,0 +1,47 @@
+"""Where a job put each text before any edit, from which its intent can be worked out again after one."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.arrays import Floats, Ints
+from models.taxonomy import Decisions, Taxonomy
+
+BLOCK = 8192
+
+
+@dataclass(frozen=True)
+class Placements:
+    """An entry for each distinct text, then a further one for each label that lost the vote on its text."""
+
+    keys: Ints
+    clusters: Ints
+    confidences: Floats
+    """In the entry's cluster."""
+    predicted: Ints
+    """The cluster that the classifier chose, even where a label overrules it."""
+    points: NDArray[np.float16]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def points_of(self, entries: Ints | slice) -> Floats:
+        return self.points[entries].astype(np.float32)
+
+    def decide(self, taxonomy: Taxonomy, threshold: float) -> Decisions:
+        parts = []
+        for start in range(0, len(self), BLOCK):
+            block = slice(start, start + BLOCK)
+            clusters = self.clusters[block]
+            confidences = np.zeros((len(clusters), len(taxonomy.cluster_intents)), dtype=np.float32)
+            confidences[np.arange(len(clusters)), clusters] = self.confidences[block]
+            routed = taxonomy.route(confidences, self.points_of(block), self.keys[block])
+            parts.append(taxonomy.decide(routed, threshold))
+        return Decisions(
+            *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Decisions))
+        )

@@ -1,0 +1,89 @@
+"""What is shown of each intent: name, keywords, examples, cohesion and nearest others."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.arrays import Floats, Ints, evenly, unit
+from models.describing import SAMPLE_SIZE, Description, Group, describe
+from models.edits import Intent
+from models.encoding.runtime import Encoder
+from models.placements import Placements
+from models.taxonomy import Decisions
+
+NEAREST = 3
+BACKGROUND_TEXTS = 20
+GEOMETRY_SAMPLE = 5000
+
+
+@dataclass(frozen=True)
+class Profile:
+    cohesion: float
+    """The members' mean cosine to their centre."""
+    nearest: dict[str, float]
+    """The ids of the most similar other intents, with the cosine between centres."""
+    description: Description | None
+    """Its examples are entries of the placements. None where it was not asked for."""
+
+    def naming(self, intent: Intent) -> Intent:
+        return replace(intent, name=self.description.name) if self.description else intent
+
+
+def profile(
+    intents: Sequence[Intent],
+    placements: Placements,
+    decisions: Decisions,
+    described: Collection[str],
+    texts_of: Callable[[Ints], Mapping[int, str]],
+    embeddings_of: Callable[[list[int], list[str]], Floats],
+    encoder: Encoder,
+) -> list[Profile]:
+    """Profile every intent, and describe those whose id is in `described`; an empty name is replaced.
+
+    `texts_of` gives the cleaned text of each entry that has not been erased.
+    """
+    members, means = _members(intents, placements, decisions)
+    descriptions: dict[str, Description] = {}
+    if described:
+        samples = {
+            intent.id: evenly(entries, SAMPLE_SIZE if intent.id in described else BACKGROUND_TEXTS)
+            for intent, entries in zip(intents, members, strict=True)
+        }
+        texts = texts_of(np.concatenate(list(samples.values())))
+        kept = {
+            intent_id: [entry for entry in sample.tolist() if entry in texts] for intent_id, sample in samples.items()
+        }
+        chosen = [intent for intent in intents if intent.id in described]
+        groups = []
+        for intent in chosen:
+            own = [texts[entry] for entry in kept[intent.id]]
+            groups.append(Group(own, embeddings_of(kept[intent.id], own), intent.name or None))
+        background = [texts[entry] for intent_id in kept if intent_id not in described for entry in kept[intent_id]]
+        taken = [intent.name for intent in intents if intent.id not in described]
+        for intent, found in zip(chosen, describe(groups, encoder, background, taken), strict=True):
+            examples = [kept[intent.id][example] for example in found.examples]
+            descriptions[intent.id] = Description(found.name, found.keywords, examples)
+
+    centres = unit(means)
+    return [
+        Profile(float(np.linalg.norm(mean)), _nearest(intent, intents, centres @ centre), descriptions.get(intent.id))
+        for intent, mean, centre in zip(intents, means, centres, strict=True)
+    ]
+
+
+def _members(intents: Sequence[Intent], placements: Placements, decisions: Decisions) -> tuple[list[Ints], Floats]:
+    """A sample of each intent's entries, most typical first, and the mean of their points."""
+    members, means = [], np.zeros((len(intents), placements.points.shape[1]), dtype=np.float32)
+    for index, intent in enumerate(intents):
+        owners = decisions.nearest if intent.dismissed else decisions.intents
+        entries = evenly(np.flatnonzero(owners == index), GEOMETRY_SAMPLE)
+        points = placements.points_of(entries)
+        means[index] = points.sum(axis=0) / max(len(entries), 1)
+        members.append(entries[np.argsort(-points @ means[index], kind="stable")])
+    return members, means
+
+
+def _nearest(intent: Intent, intents: Sequence[Intent], similarities: Floats) -> dict[str, float]:
+    others = [other for other in np.argsort(-similarities) if intents[other] != intent and not intents[other].dismissed]
+    return {intents[other].id: round(float(similarities[other]), 3) for other in others[:NEAREST]}

@@ -1,0 +1,79 @@
+"""The one rule that turns a text's cluster confidences into its intent, for stored and live texts alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from secrets import token_hex
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.edits import Board, Edit, Intent, Intents, Merge, Move, Split
+
+NO_INTENT = -1
+
+
+def new_intent_id() -> str:
+    return f"int_{token_hex(6)}"
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """For each text, indexes into `Taxonomy.intents`."""
+
+    intents: Ints
+    """NO_INTENT for "none of these"."""
+    nearest: Ints
+    confidences: Floats
+
+
+class Taxonomy:
+    """A job's intents with the user's edits applied. Raises ModelError if an edit does not fit those before it."""
+
+    def __init__(self, found: Sequence[Intent], cluster_intents: Sequence[str], edits: Sequence[Edit] = ()) -> None:
+        self.found, self.cluster_intents, self.edits = found, cluster_intents, edits
+        intents = Intents((intent.id, intent) for intent in found)
+        for edit in edits:
+            edit.revise(intents)
+        self.intents = list(intents.values())
+        self.index = {intent.id: index for index, intent in enumerate(self.intents)}
+        self.dismissed = np.array([intent.dismissed for intent in self.intents])
+
+        # A column for each cluster, then for each part of a split. An intent lives in its first column.
+        parts = [part for edit in edits if isinstance(edit, Split) for part in edit.parts]
+        self._column_intents = [*cluster_intents, *parts]
+        self._columns = {intent_id: column for column, intent_id in reversed(list(enumerate(self._column_intents)))}
+        self._further_columns = [
+            (self._columns[intent_id], column)
+            for column, intent_id in enumerate(cluster_intents)
+            if self._columns[intent_id] != column
+        ]
+        self._live_columns = np.array([self._columns[intent_id] for intent_id in intents])
+
+    def with_edits(self, edits: Sequence[Edit]) -> "Taxonomy":
+        return Taxonomy(self.found, self.cluster_intents, edits)
+
+    def route(self, cluster_confidences: Floats, points: Floats, keys: Ints) -> Floats:
+        """From (texts, clusters) to (texts, intents)."""
+        confidences = np.zeros((len(keys), len(self._column_intents)), dtype=np.float32)
+        confidences[:, : len(self.cluster_intents)] = cluster_confidences
+        for first, further in self._further_columns:
+            np.maximum(confidences[:, first], confidences[:, further], out=confidences[:, first])
+        board = Board(confidences, self._columns, points, keys)
+        for edit in self.edits:
+            edit.reroute(board)
+        return confidences[:, self._live_columns]
+
+    def decide(self, confidences: Floats, threshold: float) -> Decisions:
+        nearest, top = confidences.argmax(axis=1), confidences.max(axis=1)
+        return Decisions(np.where((top < threshold) | self.dismissed[nearest], NO_INTENT, nearest), nearest, top)
+
+    def intent_of_cluster(self, cluster: int) -> Intent:
+        """Follows merges; of a split, the parent."""
+        intent_id = self.cluster_intents[cluster]
+        for edit in self.edits:
+            if isinstance(edit, Merge) and intent_id in edit.intent_ids:
+                intent_id = edit.into
+        return self.intents[self.index[intent_id]]
+
+    def moved_keys(self) -> list[int]:
+        return [key for edit in self.edits if isinstance(edit, Move) for key in edit.keys]

@@ -1,0 +1,90 @@
+"""A worker: woken by Celery where there is a broker, and otherwise by polling the jobs table."""
+
+import argparse
+import logging
+import signal
+import threading
+from collections.abc import Collection
+from typing import Any
+
+from app.logs import configure_logging
+from app.processes import when_parent_ends
+from app.queueing import DEFAULT_QUEUE, GPU_QUEUE, TASK, Broker
+from app.settings import Settings
+from app.store import Store, leases
+from worker.supervisor import Supervisor
+from worker.sweeper import keep_sweeping
+
+POLL_SECONDS = 0.1
+
+log = logging.getLogger("worker")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--gpu", action="store_true", help="Also take jobs from the gpu queue.")
+    parser.add_argument("--embedded", action="store_true", help="Take every job, and stop when the parent does.")
+    arguments, settings = parser.parse_args(), Settings()
+    configure_logging(settings.log_level)
+    supervisor = Supervisor(Store.open(settings), settings)
+    queues = [GPU_QUEUE, DEFAULT_QUEUE] if arguments.gpu or arguments.embedded else [DEFAULT_QUEUE]
+    if arguments.embedded:
+        when_parent_ends(supervisor.stopping.set)
+    if settings.broker_url:
+        consume(supervisor, queues, Broker(settings.broker_url))
+    else:
+        poll(supervisor, queues)
+
+
+def poll(supervisor: Supervisor, queues: Collection[str]) -> None:
+    def take_jobs() -> None:
+        while not supervisor.stopping.wait(POLL_SECONDS):
+            try:
+                for job in leases.queued(supervisor.store, queues, limit=1):
+                    supervisor.run(job.id)
+            except Exception:
+                log.exception("Could not run a job")
+                supervisor.stopping.wait(1)
+
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: supervisor.stopping.set())
+    for _ in range(supervisor.settings.worker_concurrency):
+        threading.Thread(target=take_jobs).start()
+    keep_sweeping(supervisor, queues)
+
+
+def consume(supervisor: Supervisor, queues: Collection[str], broker: Broker) -> None:
+    from celery import signals
+
+    def run_job(job_id: str) -> None:
+        supervisor.run(job_id)
+
+    def republish() -> None:
+        """Only for slots that stand idle, or busy workers would pile up messages."""
+        for job in leases.queued(supervisor.store, queues, limit=supervisor.free_slots):
+            broker.publish(job.id, job.queue)
+
+    def stop(**_: Any) -> None:
+        supervisor.stopping.set()
+
+    def keep_our_logging(**_: Any) -> None:
+        """Celery configures no logging when this signal has a receiver."""
+
+    broker.celery.task(run_job, name=TASK)
+    signals.worker_shutting_down.connect(stop)
+    signals.setup_logging.connect(keep_our_logging)
+    threading.Thread(target=keep_sweeping, args=(supervisor, queues, republish), daemon=True).start()
+    # Threads, since each only waits for a child process, and Celery's forked children may not have children.
+    broker.celery.Worker(
+        pool="threads",
+        concurrency=supervisor.settings.worker_concurrency,
+        queues=list(queues),
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""Puts the named encoders into artifact storage."""
+
+import sys
+
+from app.settings import Settings
+from app.store import Store
+from models.errors import ModelError
+from worker.embedding import obtain_encoder
+
+
+def main() -> None:
+    settings = Settings()
+    store, table = Store.open(settings), settings.encoder_table()
+    if unknown := [name for name in sys.argv[1:] if name not in table]:
+        sys.exit(f"Error: There is no encoder {unknown[0]!r}. Choose from {', '.join(table)}.")
+    try:
+        for name in sys.argv[1:]:
+            key, _ = obtain_encoder(store, table[name].pinned())
+            print(f"{name} is stored at {key}", flush=True)
+    except ModelError as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""Embeds a corpus's texts, or reads them from the corpus's cache: shards of keys and vectors, with no text."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from secrets import token_hex
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from app.errors import DamagedError
+from app.store import Store, encoders
+from app.store.artifacts import Artifacts
+from models.arrays import Floats, Ints
+from models.encoding.runtime import Encoder
+from models.encoding.source import EncoderSource
+from models.progress import Progress
+from models.texts import ABSENT, Corpus, positions
+
+SHARD, SHARD_TEXTS = "embeddings.safetensors", 16_384
+
+
+def obtain_encoder(store: Store, source: EncoderSource) -> tuple[str, Encoder]:
+    """The stored export of a pinned encoder and its key. It is downloaded and exported if there is no sound one."""
+    for key in encoders.exports_of(store, str(source.revision)):
+        with suppress(DamagedError):
+            return key, encoders.load(store, key)
+    from models.encoding.export import export
+    from models.encoding.network import Network
+
+    with TemporaryDirectory() as folder:
+        network = Network(source)
+        export(network, network.tokenizer, Path(folder))
+        key = encoders.save(store, str(source.revision), Path(folder))
+    return key, encoders.load(store, key)
+
+
+class EmbeddingCache:
+    def __init__(self, artifacts: Artifacts, corpus_key: str, revision: str, max_bytes: int) -> None:
+        self.artifacts, self.key = artifacts, f"{corpus_key}/{revision}"
+        self.spare_bytes = max_bytes - artifacts.size(corpus_key)
+
+    def shards(self) -> Iterator[tuple[str, Ints, Floats]]:
+        for name in self.artifacts.children(self.key):
+            try:
+                with self.artifacts.opened(f"{self.key}/{name}") as folder:
+                    shard = load_file(folder / SHARD)
+            except DamagedError:
+                self.remove(name)
+            else:
+                yield name, shard["keys"], shard["vectors"]
+
+    def add(self, keys: Ints, vectors: Floats) -> None:
+        if len(keys) and keys.nbytes + vectors.nbytes <= self.spare_bytes:
+            self.spare_bytes -= keys.nbytes + vectors.nbytes
+            with TemporaryDirectory() as folder:
+                save_file({"keys": keys, "vectors": vectors}, Path(folder) / SHARD)
+                self.artifacts.put(Path(folder), f"{self.key}/{token_hex(8)}")
+
+    def remove(self, name: str) -> None:
+        self.spare_bytes += self.artifacts.size(f"{self.key}/{name}")
+        self.artifacts.remove(f"{self.key}/{name}")
+
+
+def embed(corpus: Corpus, encoder: Encoder, cache: EmbeddingCache, progress: Progress) -> tuple[Floats, int]:
+    """The embeddings of the corpus's texts, and how many had to be computed."""
+    embeddings = np.empty((len(corpus.texts), encoder.width), dtype=np.float32)
+    missing = np.ones(len(corpus.texts), dtype=bool)
+    order = np.argsort(corpus.keys)
+    for name, keys, vectors in cache.shards():
+        progress.report("embedding", 0)
+        found = positions(corpus.keys[order], keys)
+        needed = (found != ABSENT) & missing[order[found]]
+        embeddings[order[found[needed]]], missing[order[found[needed]]] = vectors[needed], False
+        if not needed.all():  # Its other texts have left the corpus.
+            cache.remove(name)
+            cache.add(keys[needed], vectors[needed])
+
+    todo = np.flatnonzero(missing)
+    for start in range(0, len(todo), SHARD_TEXTS):
+        shard = todo[start : start + SHARD_TEXTS]
+        texts = [corpus.texts[text] for text in shard]
+        embeddings[shard] = encoder.embed(texts, progress.part(start / len(todo), (start + len(shard)) / len(todo)))
+        cache.add(corpus.keys[shard], embeddings[shard])
+    return embeddings, len(todo)
