@@ -62,7 +62,7 @@ class Columns:
             values.get("conversation"),
             values.get("time"),
             id_is_unique=self._id_is_unique,
-            skip=self._speakers and self._speakers.reason_to_skip(values["speaker"]),
+            skip=self._speakers.reason_to_skip(values["speaker"]) if self._speakers else None,
         )
 
     def finish(self) -> None:
@@ -151,12 +151,7 @@ class _Finder:
                 f"{quoted(self.header[predicted[0]])} was taken for a bot's prediction, not a label. "
                 "Set `label_column` to use it."
             )
-        position = self._first([names.CATEGORY])
-        if position is None or not any(self._values(position)):
-            return None
-        if not self._is_training_set(position):
-            raise self._doubtful_label(position, "broad categories, which as labels would leave nothing to discover")
-        return position
+        return self._category()
 
     def time(self) -> int | None:
         return self._first(names.TIME)
@@ -167,6 +162,14 @@ class _Finder:
             tickets = self._values(self.found["conversation"])
             if self.keys[self.found["conversation"]].startswith(("ticket", "case")) and _distinct(tickets):
                 return self.found["conversation"]
+        return position
+
+    def _category(self) -> int | None:
+        position = self._first([names.CATEGORY])
+        if position is None or not any(self._values(position)):
+            return None
+        if not self._is_training_set(position):
+            raise self._doubtful_label(position, "broad categories, which as labels would leave nothing to discover")
         return position
 
     def _candidates(self, tiers: names.Tiers) -> list[int]:

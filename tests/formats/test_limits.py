@@ -44,6 +44,7 @@ BOMBS = {
     "open-quote.csv": lambda: packed(b'text,label\n"', b"a b c d e f g\n"),
     "one-string.json": lambda: packed(b'{"text": "', b"a"),
     "one-record.json": lambda: packed(b'[{"text": [', b"1,"),
+    "columns.json": lambda: packed(b'{"text": [', b'"a",'),
     "nulls.json": lambda: packed(b"[", b"null,"),
     "long.yml": lambda: packed(b"nlu:\n", b"- a\n"),
     "nodes.yml": lambda: b"nlu:\n" + b"- a\n" * 200,

@@ -4,8 +4,6 @@ import csv
 import re
 from collections.abc import Iterator
 
-from clevercsv import Detector
-
 from app.formats import names
 from app.formats.errors import FormatError
 from app.formats.rows import Row
@@ -46,6 +44,11 @@ def _delimiter(source: Source) -> str:
     # A header of known names rules out the semicolons or bars that texts may be full of.
     is_tabbed = source.report.format == "tsv" and "\t" in source.head
     candidates = _header_delimiters(source) or ("\t" if is_tabbed else _DELIMITERS)
+    if len(candidates) == 1:
+        return candidates
+
+    from clevercsv import Detector  # Slow to import.
+
     dialect = Detector().detect(storable(source.head), delimiters=candidates)
     return dialect.delimiter if dialect and dialect.delimiter and dialect.delimiter in candidates else candidates[0]
 

@@ -60,6 +60,7 @@ class _Fields:
         self._sample = sample
         self._header: dict[str, None] = {}
         self._used: dict[str, str] = {}
+        self._searched: set[str | None] = {None}
         self.columns = Columns(source)
         for flat in sample:
             self._add(flat)
@@ -71,7 +72,8 @@ class _Fields:
             self._find()
 
     def row(self, place: str, flat: dict[str, str]) -> Row:
-        if any(map(names.is_usual, self._add(flat))) or (flat and not self.columns.positions):
+        new = self._add(flat)
+        if (new and self._bring_a_purpose(new)) or (flat and not self._used):
             self._sample = [*self._sample[-SAMPLE_ROWS:], {name: value[:200] for name, value in flat.items()}]
             self._find()
         if not flat:
@@ -87,6 +89,12 @@ class _Fields:
         if len(self._header) > (limit := self._source.limits.columns):
             raise FormatError(f"The records have over {limit:,} different fields. Remove those not needed.")
         return new
+
+    def _bring_a_purpose(self, fields: list[str]) -> bool:
+        """True once for each purpose, so that no file can force a new search at every record."""
+        purposes = set(map(names.purpose_of, fields)) - self._searched
+        self._searched |= purposes
+        return bool(purposes)
 
     def _find(self) -> None:
         header = list(self._header)

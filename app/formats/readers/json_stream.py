@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from app.formats.errors import FormatError, TooLargeError
+from app.formats.names import is_text
 from app.formats.source import CHUNK, Source
 
 # Numbers stay as they were written, and NaN, which pandas writes for a missing value, is null.
@@ -68,7 +69,11 @@ class _Scanner:
                 raise self._invalid("Expecting a key and ':'", self._position)
             self._position += 1
             if self.peek() == "[":
-                yield from ((line, {**fields, key: [item]}) for line, item in self.items())
+                for item_line, item in self.items():
+                    if isinstance(item, dict):
+                        yield item_line, {**fields, key: [item]}
+                    elif is_text(key):  # A column of texts cannot be matched to its labels piece by piece.
+                        raise self._source.record_too_large(f"line {line}")
             elif isinstance(value := self._value(), str) and len(key + value) < 1000 and len(fields) < 100:
                 fields[key] = value
 
