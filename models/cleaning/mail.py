@@ -21,9 +21,10 @@ _ADDRESSEE = (
     r"|und|m[rs]s?\.?|(?-i:[A-Z][a-z]{1,20})"
 )
 _GREETING = re.compile(rf"\A\s*+(?:{_HELLO})(?:,?[ /](?:{_ADDRESSEE})\b){{0,4}} ?(?:[,!:]|\.?(?=\n))", re.IGNORECASE)
+_SALUTATION = re.compile(r"\A\s*+\w++(?: \w++){0,2},\n\n")  # In any words: a short paragraph that ends in a comma.
 _SUBJECT_PREFIX = re.compile(r"\A\s*+(?:(?:subject|re|fwd?|aw): *+)++", re.IGNORECASE)
 _REFERENCE = (
-    r"(?:for (?:your )?reference,? )?(?:(?:my|the|our|your) )?"
+    r"(?:for (?:your )?reference,? |(?:(?:this|it) is )?(?:about|regarding|re:?) )?(?:(?:my|the|our|your) )?"
     r"(?:(?:order|ref|reference|ticket|case|account|customer|invoice|booking|transaction|phone|contact)\.? ?){1,2}"
     r"(?:(?:number|no|id)\.? ?)?(?:is |: ?)?#? ?(?-i:(?:[A-Z]{1,5}-)?NUMBER|PHONE)"
 )
@@ -32,6 +33,7 @@ _PLEASANTRY = (
     r"|(?:many )?thank(?:s| you)(?: (?:so|very) much)?(?: in advance)?"
     r"(?: for (?:your|the|any) (?:help|time|assistance))?"
     r"|(?:i )?look(?:ing)? forward to (?:hearing from you|your (?:reply|response))(?: soon)?"
+    r"|please (?:let me know|advise|get back to me)|sorry to (?:bother|trouble) you|(?:just )?(?:a )?quick question"
     r"|any help (?:would be|is) (?:greatly |much )?appreciated|have a (?:nice|good|great) day"
     r"|(?:you can |please )?(?:call|reach|contact|e-?mail) me (?:on|at) (?-i:PHONE|EMAIL)(?: or (?-i:PHONE|EMAIL))?"
 )
@@ -50,7 +52,8 @@ def mail_body(text: str) -> str:
             return text
         lines = _FLATTENED_SEAMS.sub("\n", text).split("\n")
     body = "\n".join(without_quotes([" ".join(line.split()) for line in lines]))
-    body = _if_enough(_GREETING.sub("", _SUBJECT_PREFIX.sub("", body)), body).strip()
+    for opening in (_SUBJECT_PREFIX, _SALUTATION, _GREETING):
+        body = _if_enough(opening.sub("", body), body).strip()
     body = "\n".join(without_signature(body.split("\n")))
     return _if_enough(_ASIDE.sub("", body), body)
 

@@ -3,8 +3,12 @@
 import html
 import re
 
-_BLOCKS = "address blockquote body br center div h1 h2 h3 h4 h5 h6 hr html li ol p pre table tr ul"
-_INLINE = "a b code em font i img small span strong sub sup tbody td tfoot th thead u o:p"
+_BLOCKS = (
+    "address article blockquote body br caption center dd div dl dt figure footer h1 h2 h3 h4 h5 h6 header hr html li "
+    "main ol p pre section table tr ul"
+)
+# The last is for Outlook's own tags, such as <o:p>.
+_INLINE = r"a b col colgroup code em font i img s small span strong sub sup tbody td tfoot th thead u wbr \w:\w++"
 _UNSEEN = "head style script title meta link"
 _TAG_NAME = "|".join(f"{_BLOCKS} {_INLINE} {_UNSEEN}".split())
 _NOT_A_TAG = re.compile(rf"<(?!!|/?(?:{_TAG_NAME})(?:/?>|\s[^<>]*+>))", re.IGNORECASE)

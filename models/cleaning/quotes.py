@@ -37,9 +37,9 @@ def without_quotes(lines: list[str], depth: int = 0) -> list[str]:
 
 
 def _is_mail(parts: dict[str, str], text: str) -> bool:
-    """ "From: Paris" over "To: Rome" is a journey, and "On the form I wrote:" has no date."""
+    """A "From: Paris" over "To: Rome" is a journey, and "On the form I wrote:" has no date."""
     if parts["type"] == "reply":
-        return "date" in parts or "\n>" in text or "EMAIL" in text
+        return any(map(str.isdigit, parts.get("date", ""))) or "\n>" in text or "EMAIL" in text
     is_bare_headers = parts["type"] == "forward" and not any(rule in text for rule in ("---", "___"))
     return not is_bare_headers or "subject" in parts or "EMAIL" in parts.get("from", "")
 

@@ -1,6 +1,6 @@
 """Sign-offs, signatures and legal footers.
 
-The phrases are mail-parser-reply's, in 13 languages. Its own parser cuts at any line that starts with "Thanks," or
+The phrases are mail-parser-reply's, in 12 languages. Its own parser cuts at any line that starts with "Thanks," or
 a dash, and with it the request, so here a sign-off must fill its line and have no request after it.
 """
 
@@ -13,7 +13,7 @@ _MORE_SIGN_OFFS = (
     r"(?:yours )?(?:sincerely|faithfully|truly)|sincerely yours|yours|respectfully|cheers|warmly|take care|thx|rgds|br",
 )
 _RULE = re.compile(r"[-_=—–*]{2,}+|—")
-_DASHED_NAME = re.compile(r"[-–—~] ?[A-Z][a-z]++(?: [A-Z][a-z.]*+)?")
+_LONE_NAME = re.compile(r"[A-Z][a-z]++|[-–—~] ?[A-Z][a-z]++(?: [A-Z][a-z.]*+)?")
 _FOOTER = re.compile(
     r"\W{0,5}(?:confidentiality(?: notice| note)?:|(?:legal )?disclaimer\b.{0,200}(?:e-?mail|message)"
     r"|(?:this|the information (?:contained )?in this) (?:e-?mail|message|communication)\b.{0,120}"
@@ -57,9 +57,11 @@ def _ends_the_message(line: str, following: list[str]) -> bool:
 
 
 def _is_name_card(line: str, following: list[str]) -> bool:
-    """A signature with no sign-off: "- Ann", or a name above contact details."""
+    """A signature with no known sign-off: a last "Ann", a name under "Speak soon,", or one above contact details."""
     if not following:
-        return bool(_DASHED_NAME.fullmatch(line))
+        return bool(_LONE_NAME.fullmatch(line))
+    if line.endswith(",") and len(line.split()) < _NAME_WORDS:
+        return _is_name(following[0]) and not any(map(_is_sentence, following[:2]))
     return _is_name(line) and any(map(_CONTACT.search, following)) and not any(map(_is_sentence, following[:2]))
 
 
