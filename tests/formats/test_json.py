@@ -27,6 +27,8 @@ RASA_EVENTS = [
 ]
 CONVERSATIONS = {
     "chat": [
+        {"id": "empty", "title": "New chat", "messages": []},
+        {"id": "null", "messages": None},
         {"id": "c0", "messages": [{"role": "system", "content": "Be kind"}]},
         {
             "id": "c1",
@@ -46,9 +48,12 @@ CONVERSATIONS = {
             "conversations": [{"from": "human", "value": "my card"}, {"from": "gpt", "value": "One moment"}],
         }
     ],
-    "rasa_tracker": [{"sender_id": "c1", "latest_message": {"text": "my card"}, "events": RASA_EVENTS}],
+    "rasa_tracker": [
+        {"sender_id": "c0", "events": []},
+        {"sender_id": "c1", "latest_message": {"text": "my card"}, "events": RASA_EVENTS},
+    ],
     "rasa_tracker from a broker": [{"sender_id": "c1"} | event for event in RASA_EVENTS],
-    "lex": [LEX],
+    "lex": [LEX, {key: value for key, value in LEX.items() if key != "inputTranscript"}],
     "lex in CloudWatch": [{"events": [{"message": "START"}, {"timestamp": 1, "message": json.dumps(LEX)}]}],
     "contact_lens": [
         {

@@ -46,7 +46,7 @@ def _rasa_tracker(record: Record) -> Iterator[Flat]:
 
 
 def _lex(record: Record) -> Iterator[Flat]:
-    turn = _turn(record["inputTranscript"], "user", record.get("sessionId"), record.get("timestamp"))
+    turn = _turn(record.get("inputTranscript"), "user", record.get("sessionId"), record.get("timestamp"))
     yield turn | {"external_id": _text(record.get("requestId"))}
 
 
@@ -76,11 +76,11 @@ def _contact_lens(record: Record) -> Iterator[Flat]:
 
 
 def _shape(record: Record) -> tuple[str, Callable[[Record], Iterator[Flat]]] | None:
-    if "inputTranscript" in record:
+    if "inputTranscript" in record or ("sessionState" in record and "sessionId" in record):
         return "lex", _lex
     if isinstance(record.get("Transcript"), list):
         return "contact_lens", _contact_lens
-    if "event" in record and "sender_id" in record:
+    if "sender_id" in record and ("event" in record or "events" in record):
         return "rasa_tracker", _rasa_tracker
     if events := record.get("events") or record.get("logEvents"):
         if any("event" in event for event in _objects(events)):
@@ -98,11 +98,15 @@ def _wraps_lex(event: Record) -> bool:
 def _inner_list(record: Record, text_field: str | None) -> list[Any] | None:
     """The turns of a conversation, or the records that an object such as `{"data": [...]}` only wraps."""
     lists = {key: value for key, value in record.items() if isinstance(value, list)}
+    if record.get("messages", True) is None:
+        lists["messages"] = []
     if not lists or (text_field in record and text_field not in lists):
         return None
     for key in (*_TURN_LISTS, *_RECORD_LISTS):
         if any(_has_speaker(item) or any(map(names.is_message, item)) for item in _objects(lists.get(key))):
             return lists[key]
+    if any(lists.get(key) == [] for key in _TURN_LISTS) and not any(map(names.is_message, record.keys() - lists)):
+        return []  # A conversation with no turns, whose title is not an utterance.
     if any(names.is_text(key) and (key not in lists or key in _PART_LISTS) for key in record) or _has_speaker(record):
         return None
     for key, items in lists.items():
