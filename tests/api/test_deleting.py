@@ -1,0 +1,68 @@
+import pytest
+from sqlalchemy import select
+
+from app.store import Store
+from app.store.tables import Table
+from tests.fixtures.client import ok, refused
+from tests.fixtures.topics import rows
+
+
+def traces(deployment, word):
+    """The tables and files that hold the word."""
+    with Store.open(deployment.settings).database.reading() as session:
+        tables = [
+            name for name, table in Table.metadata.tables.items() if word in str(session.execute(select(table)).all())
+        ]
+    files = [path for path in deployment.settings.data_dir.rglob("*") if path.is_file()]
+    return tables + [path.name for path in [*files, deployment.log] if word.encode() in path.read_bytes()]
+
+
+def test_erasing_and_deleting_leave_no_text_behind(api, deployment):
+    chats = [(f"chat-{index}", f"{text} corpusword", label) for index, (text, label) in enumerate(rows())]
+    secret = [("private", "refund my money erasedword", label) for label in ("refund", "delivery")]
+    corpus = api.upload(chats + secret, ("conversation_id", "text", "label"))
+    model, path = api.discover(corpus), f"/v1/corpora/{corpus['id']}"
+    size = api.intents(model)["refund"]["size"]
+    assert "utterances" in traces(deployment, "refund my money erasedword")
+
+    assert ok(api.post(f"{path}/erase", json={"conversation_ids": ["private"]})) == {"n_erased": 2}
+    assert (api.intents(model)["refund"]["size"], len(api.export(model))) == (size - 1, 160)
+    assert traces(deployment, "refund my money erasedword") == []
+
+    assert model in refused(api.delete(path), 409)
+    ok(api.put("/v1/aliases/holder", json={"model_id": model}))
+    assert "holder" in refused(api.delete(path, params={"cascade": True}), 409)
+    ok(api.delete("/v1/aliases/holder"), 204)
+    ok(api.delete(path, params={"cascade": True}), 204)
+    assert traces(deployment, "corpusword") == []
+    assert not list(deployment.settings.data_dir.rglob(corpus["id"]))
+    refused(api.post(f"/v1/models/{model}/classify", json={"texts": ["refund"]}), 404)
+
+
+def test_a_model_and_then_its_job_and_corpus_can_be_deleted_one_by_one(api, deployment):
+    corpus = api.upload(rows())
+    model = api.discover(corpus)
+    [job] = api.items("/v1/jobs", corpus_id=corpus["id"])
+
+    for path in (f"/v1/models/{model}", f"/v1/jobs/{job['id']}", f"/v1/corpora/{corpus['id']}"):
+        ok(api.delete(path), 204)
+        refused(api.get(path), 404)
+        assert not list(deployment.settings.data_dir.rglob(model))
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "GET /v1/corpora/nope",
+        "DELETE /v1/corpora/nope",
+        "GET /v1/jobs/nope",
+        "POST /v1/jobs/nope/cancel",
+        "GET /v1/models/nope",
+        "GET /v1/models/nope/export",
+        "GET /v1/models/{model}/intents/nope/utterances",
+        "GET /v1/aliases/nope",
+        "GET /v1/nope",
+    ],
+)
+def test_an_unknown_id_is_named_in_a_404(api, model, route):
+    assert "nope" in refused(api.request(*route.format(model=model).split()), 404)
