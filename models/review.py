@@ -4,41 +4,74 @@ import heapq
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Mask
+from models.arrays import Floats, Ints, Mask, evenly, unit
 
 POOL = 3000
-REACH = 0.2
-DOUBT = 1.0
+REACH = 0.5
+"""The cosine distance over which what a label says about another text falls to 1/e."""
+BASE_NEED = 0.4
+"""A confident text counts too, since a whole cluster can be confidently wrong."""
+MAX_SUSPECTS, VOTERS = 1000, 10
 
 
 def most_helpful(points: Floats, clusters: Ints, confidences: Floats, labeled: Mask, count: int) -> list[int]:
-    """Unlabeled rows whose label would help the next job most, best first."""
-    pool = np.random.default_rng(0).permutation(np.flatnonzero(~labeled))[:POOL]
-    if not len(pool):
-        return []
-    kernel = np.exp((points[pool] @ points[pool].T - 1) / REACH)
-    covered = np.exp(((points[pool] @ points[labeled].T).max(axis=1, initial=-1) - 1) / REACH)
-    return [int(row) for row in pool[_cover(kernel, covered, 1 - DOUBT * confidences[pool], count)]]
+    """Unlabeled rows whose label would help the next job most, best first.
+
+    Each stands for many texts that no label, and no row before it, is near. Doubtful texts count for more.
+    """
+    order = np.lexsort((confidences, clusters))  # So that the pool holds each cluster's share.
+    pool = evenly(order[~labeled[order]], POOL)
+    nearest_label = np.full(len(pool), -np.inf, dtype=np.float32)
+    for block in np.array_split(points[labeled], 1 + labeled.sum() // POOL):
+        nearest_label = np.maximum(nearest_label, (points[pool] @ block.T).max(axis=1, initial=-np.inf))
+    needs = BASE_NEED + 1 - confidences[pool]
+    picked = _cover(_closeness(points[pool] @ points[pool].T), _closeness(nearest_label), needs, count)
+    return [int(row) for row in pool[picked]]
 
 
-def _cover(kernel: Floats, covered: Floats, weights: Floats, count: int) -> list[int]:
+def _closeness(similarities: Floats) -> Floats:
+    return np.exp((similarities - 1) / REACH)
+
+
+def _cover(closeness: Floats, covered: Floats, needs: Floats, count: int) -> list[int]:
     """Greedy facility location. A row's gain only ever falls, so only the front runner's needs refreshing."""
 
     def entry(row: int) -> tuple[float, int]:
-        return -float(np.maximum(kernel[row] - covered, 0) @ weights), row
+        return -float(np.maximum(closeness[row] - covered, 0) @ needs), row
 
-    queue, picked = sorted(map(entry, range(len(kernel)))), list[int]()
+    queue, picked = sorted(map(entry, range(len(closeness)))), list[int]()
     while queue and len(picked) < count:
         fresh = entry(heapq.heappop(queue)[1])
         if queue and fresh > queue[0]:
             heapq.heappush(queue, fresh)
         else:
             picked.append(fresh[1])
-            covered = np.maximum(covered, kernel[fresh[1]])
+            covered = np.maximum(covered, closeness[fresh[1]])
     return picked
 
 
 def suspect_labels(points: Floats, labels: Ints, predicted: Ints, count: int) -> list[tuple[int, int]]:
-    """Labeled rows that look mislabeled, each with the intent that it seems to belong to."""
-    rows = np.flatnonzero((labels >= 0) & (predicted >= 0) & (labels != predicted))
-    return [(int(row), int(predicted[row])) for row in rows[:count]]
+    """Labeled rows that look mislabeled, the plainest first, each with the intent that it seems to belong to.
+
+    Training bends the space until a row's own prediction repeats its label, right or wrong. Its neighbors bend far
+    less, so they vote. `labels` is -1 where there is none.
+    """
+    rows = np.flatnonzero(labels >= 0)
+    if not len(rows):
+        return []
+    intents = np.where(labels >= 0, labels, predicted)
+    sizes = np.bincount(intents)
+    centroids = unit(np.stack([points[intents == intent].sum(axis=0) for intent in range(len(sizes))]))
+    oddity = 1 - np.einsum("ij,ij->i", points[rows], centroids[labels[rows]])
+    oddest = np.argsort(-oddity, kind="stable")[:MAX_SUSPECTS]
+
+    suspects = []
+    for row, odd, similarities in zip(rows[oddest], oddity[oddest], points[rows[oddest]] @ points.T, strict=True):
+        # A small intent is not outvoted for having few members.
+        if voters := min(VOTERS, sizes[labels[row]] - 1):
+            similarities[row] = -np.inf
+            neighbors = np.argpartition(-similarities, voters - 1)[:voters]
+            votes = np.bincount(predicted[neighbors], minlength=len(sizes))
+            if lead := votes.max() - votes[labels[row]]:
+                suspects.append((-(lead / voters + odd), int(row), int(votes.argmax())))
+    return [(row, intent) for _, row, intent in sorted(suspects)[:count]]
