@@ -46,14 +46,14 @@ def _tsne(centroids: Floats) -> Floats:
     # The jitter parts intents that have the same centroid.
     positions = 0.1 * _principal_plane(centroids) + 1e-3 * _noise(count, 2)
     velocity = np.zeros_like(positions)
-    for step in range(STEPS):
+    for _ in range(STEPS):
         kernel = 1 / (1 + _squared_distances(positions))
         np.fill_diagonal(kernel, 0)
-        exaggeration = 3 if step < STEPS / 4 else 1
-        pull = (exaggeration * affinity - kernel / max(kernel.sum(), 1e-12)) * kernel
+        pull = (affinity - kernel / max(kernel.sum(), 1e-12)) * kernel
         velocity = 0.8 * velocity + count / 4 * _weighted_offsets(pull, positions)
         positions += velocity
-    return positions
+    stretched: Floats = positions / (positions.std(axis=0) + 1e-6)  # To fill a square rather than a strip.
+    return stretched
 
 
 def _push_apart(centers: Floats, radii: Floats) -> Floats:
@@ -105,7 +105,8 @@ def _fit_square(positions: Floats) -> Floats:
 
 def _squared_distances(positions: Floats) -> Floats:
     x, y = positions.T
-    return np.square(x[:, None] - x) + np.square(y[:, None] - y)
+    distances: Floats = np.square(x[:, None] - x) + np.square(y[:, None] - y)
+    return distances
 
 
 def _weighted_offsets(weights: Floats, positions: Floats) -> Floats:

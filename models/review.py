@@ -30,7 +30,8 @@ def most_helpful(points: Floats, clusters: Ints, confidences: Floats, labeled: M
 
 
 def _closeness(similarities: Floats) -> Floats:
-    return np.exp((similarities - 1) / REACH)
+    closeness: Floats = np.exp((similarities - 1) / REACH)
+    return closeness
 
 
 def _cover(closeness: Floats, covered: Floats, needs: Floats, count: int) -> list[int]:
