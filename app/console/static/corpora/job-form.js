@@ -1,0 +1,81 @@
+// The form that starts a job.
+
+import * as api from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { refresh } from "../core/router.js";
+import { field, form, select } from "../widgets/controls.js";
+import { notice } from "../widgets/states.js";
+
+const AFRESH = "afresh";
+const GRANULARITIES = [
+  ["coarser", "Coarser"],
+  ["normal", "Normal"],
+  ["finer", "Finer"],
+];
+const METHOD_HINTS = {
+  neighbors: "Quick, and needs no GPU.",
+  cocoid: "Fine-tunes the encoder, which is slow without a GPU.",
+  cdac_plus: "Fine-tunes the encoder, which is slow without a GPU.",
+};
+const ENCODER_HINTS = {
+  auto: "The base model's, or one that suits the language.",
+  fast: "Small and quick, for English.",
+  accurate: "Larger and slower, for English.",
+  multilingual: "For other languages, or a mix.",
+  bert: "As in the methods' papers.",
+};
+
+export function jobForm({ corpus, models, methods, encoders }) {
+  const problem = h("div.problem");
+
+  async function submit({ n_intents, base, ...choices }) {
+    const job = { corpus_id: corpus.id, n_intents: Number(n_intents) || null, ...choices };
+    if (base) job.base_model_id = base === AFRESH ? null : base;
+    try {
+      await api.post("v1/jobs", job);
+      await refresh();
+    } catch (error) {
+      fill(problem, notice("error", error.message));
+    }
+  }
+
+  const intents = h("input", {
+    name: "n_intents",
+    type: "number",
+    min: Math.max(corpus.n_labels, 1),
+    placeholder: "Estimate",
+  });
+  return form(
+    "form.stack.padded",
+    submit,
+    choice("Method", "method", methods, METHOD_HINTS),
+    choice("Encoder", "encoder", encoders, ENCODER_HINTS),
+    field("Number of intents", intents, "At most this many, known and new together."),
+    field("Granularity", select("granularity", GRANULARITIES, "normal"), "Steers the estimate to fewer or more."),
+    models.length > 0 && baseField(models),
+    problem,
+    h("button.button.primary", { id: "start-job" }, "Start job"),
+  );
+}
+
+/** A list whose hint follows the chosen item. */
+function choice(label, name, items, hints) {
+  const control = select(
+    name,
+    items.map((item) => [item.name, item.name]),
+  );
+  const hint = () => hints[control.value] ?? "Added by your operator.";
+  const element = field(label, control, hint());
+  control.addEventListener("change", () => fill(element.querySelector("small"), hint()));
+  return element;
+}
+
+function baseField(models) {
+  const options = [
+    ["", "The latest edited or aliased"],
+    ...models.map(({ id, n_edits }) => [id, `${id} (${count(n_edits, "edit")})`]),
+    [AFRESH, "None: start afresh"],
+  ];
+  return field("Base model", select("base", options), "Its ids, names and edits carry over.");
+}

@@ -1,0 +1,98 @@
+// The list of intents, new ones first, beside the one that is chosen.
+
+import * as api from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { number } from "../../core/format.js";
+import { searchBox } from "../../widgets/controls.js";
+import { empty, loadInto } from "../../widgets/states.js";
+import { everyRowView, intentView, unassignedView } from "./detail.js";
+
+const [UNASSIGNED, EVERY_ROW] = ["unassigned", "all"];
+const STEPS = { ArrowDown: 1, ArrowUp: -1 };
+
+export async function intentsTab(workspace, { selected, query }) {
+  const dismissed = await api.all(`${workspace.path}/intents`, { dismissed: true });
+
+  async function view(id, search) {
+    if (id === UNASSIGNED) return unassignedView(workspace, search);
+    if (id === EVERY_ROW) return everyRowView(workspace, search);
+    const intent = workspace.byId.get(id) ?? dismissed.find((each) => each.id === id);
+    if (intent) return intentView(workspace, intent, search);
+    return h(
+      "div.card",
+      empty("This intent is gone", "It may have been merged into another. History lists the edits."),
+    );
+  }
+
+  selected ??= workspace.intents[0]?.id ?? UNASSIGNED;
+  const detail = h("div.stack", await view(selected, query.q));
+  const list = intentList(workspace, dismissed, selected, (id) => loadInto(detail, () => view(id)));
+  // An edit can reorder the list, and the page must come back to the same intent.
+  if (location.hash === `${workspace.href}/intents`) history.replaceState(null, "", workspace.hrefOf(selected));
+  return h("div.browser", list, detail);
+}
+
+/** One stop for the Tab key, however long it is: the arrow keys move within it. */
+function intentList(workspace, dismissed, selected, show) {
+  const { model } = workspace;
+  const links = [];
+
+  function link(id, content, size, keywords = []) {
+    function onclick(event) {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      history.pushState(null, "", element.href);
+      mark(element);
+      show(id);
+    }
+    const element = h(
+      "a.entry",
+      { id: `list-${id}`, href: workspace.hrefOf(id), onclick },
+      content,
+      size !== null && h("span.muted", number(size)),
+    );
+    element.dataset.words = [element.firstChild.textContent, ...keywords].join(" ").toLowerCase();
+    links.push(element);
+    return element;
+  }
+
+  function mark(current) {
+    for (const each of links) each.ariaCurrent = each === current ? "true" : null;
+    const stop = current && !current.hidden ? current : links.find(({ hidden }) => !hidden);
+    for (const each of links) each.tabIndex = each === stop ? 0 : -1;
+  }
+
+  function filter(words) {
+    for (const each of links) each.hidden = !each.dataset.words.includes(words.toLowerCase());
+    mark(links.find(({ ariaCurrent }) => ariaCurrent));
+  }
+
+  function onkeydown(event) {
+    if (!STEPS[event.key]) return;
+    event.preventDefault();
+    const shown = links.filter(({ hidden }) => !hidden);
+    const next = shown[shown.indexOf(event.target) + STEPS[event.key]];
+    next?.focus();
+    next?.click();
+  }
+
+  const group = (title, entries) => h("div.group", { role: "group", "aria-label": title }, h("h3", title), entries);
+  const live = ({ id, size, keywords }) => link(id, workspace.tag(id), size, keywords);
+  const groups = h(
+    "div.scroller",
+    { id: "intent-list", onkeydown },
+    group("New", workspace.newIntents.map(live)),
+    group("Known", workspace.knownIntents.map(live)),
+    group(
+      "Dismissed",
+      dismissed.map(({ id, name, keywords }) => link(id, h("s.intent", h("span", name)), null, keywords)),
+    ),
+    group("Other rows", [
+      link(UNASSIGNED, h("span.intent", "Unassigned"), model.n_unassigned),
+      link(EVERY_ROW, h("span.intent.whole", "All utterances"), model.n_utterances),
+    ]),
+    h("p.no-match.muted", "No intent has that name or keyword."),
+  );
+  mark(links.find(({ id }) => id === `list-${selected}`));
+  return h("nav.card.intent-list", { "aria-label": "Intents" }, searchBox("Filter intents", filter), groups);
+}

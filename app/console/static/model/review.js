@@ -1,0 +1,116 @@
+// The review queue. Enter saves a row's label and goes on to the next, so a queue can be worked without the mouse.
+
+import * as api from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { refresh } from "../core/router.js";
+import { button, form, suggestions } from "../widgets/controls.js";
+import { badge, tabs } from "../widgets/display.js";
+import { icon } from "../widgets/icons.js";
+import { empty, lazy } from "../widgets/states.js";
+
+const BATCH = 25;
+const KINDS = {
+  unlabeled: {
+    name: "Worth labeling",
+    purpose: "These labels would teach the next job most.",
+    done: "Nothing is left to label",
+  },
+  mislabeled: {
+    name: "Possibly mislabeled",
+    purpose: "These look more like another intent than their own.",
+    done: "No label looks wrong",
+  },
+};
+
+export function reviewTab(workspace, { selected }) {
+  const kind = selected === "mislabeled" ? selected : "unlabeled";
+  const views = Object.entries(KINDS).map(([each, { name }]) => [
+    name,
+    `${workspace.href}/review/${each}`,
+    each === kind,
+  ]);
+  const labels = [...workspace.intents.map(({ name }) => name), ...Object.keys(workspace.corpus.labels)];
+  return h(
+    "div.stack",
+    h(
+      "div.row.spread",
+      tabs("switch", "Queue", views),
+      h("span.muted", KINDS[kind].purpose, " ", h("kbd", "Enter"), " saves and goes on."),
+    ),
+    lazy("div.card", () => queue(workspace, kind)),
+    suggestions("labels", labels),
+  );
+}
+
+async function queue(workspace, kind) {
+  const { items } = await api.get(`${workspace.path}/review`, { kind, limit: BATCH });
+  if (!items.length) return empty(KINDS[kind].done, "Labels take effect in the next job.");
+  const saved = new Set();
+  const tally = h("span.muted", { role: "status" }, "Labels take effect in the next job.");
+
+  async function setLabel(item, label, { undoing = false } = {}) {
+    await api.put(`v1/corpora/${workspace.corpus.id}/labels`, { labels: [{ utterance_id: item.id, label }] });
+    saved[undoing ? "delete" : "add"](item.id);
+    fill(tally, `${count(saved.size, "label")} saved for the next job.`);
+  }
+
+  const next = [
+    button("Next batch", refresh),
+    h("a.button", { href: `#/corpora/${workspace.corpus.id}` }, "Start a job"),
+  ];
+  return [
+    h(
+      "ul.review",
+      items.map((item) => row(item, setLabel)),
+    ),
+    h("footer.row.spread", tally, h("div.row", next)),
+  ];
+}
+
+function row(item, setLabel) {
+  const answer = h("div.answer");
+  const element = h(
+    "li",
+    h("div", h("span.utterance", { id: `text-${item.id}` }, item.text), item.label && badge([icon("tag"), item.label])),
+    answer,
+  );
+
+  function ask() {
+    const input = h("input", {
+      name: "label",
+      value: item.suggestion?.name,
+      list: "labels",
+      required: true,
+      maxlength: 200,
+      autocomplete: "off",
+      "aria-labelledby": `text-${item.id}`,
+      onfocus: () => input.select(),
+    });
+    const other = item.label ? button("Keep", () => save(item.label)) : button("Skip", goOn, { look: "quiet" });
+    fill(
+      answer,
+      form("form", ({ label }) => save(label), input, h("button.button", item.label ? "Relabel" : "Save"), other),
+    );
+    return input;
+  }
+
+  async function save(label) {
+    await setLabel(item, label);
+    if (element.contains(document.activeElement)) goOn();
+    fill(answer, badge([icon("check"), label], "live"), button("Undo", undo, { look: "quiet" }));
+  }
+
+  async function undo() {
+    await setLabel(item, item.label, { undoing: true });
+    ask().focus();
+  }
+
+  function goOn() {
+    const stops = [...element.closest(".card").querySelectorAll("input, footer button")];
+    stops.find((stop) => element.compareDocumentPosition(stop) === Node.DOCUMENT_POSITION_FOLLOWING).focus();
+  }
+
+  ask();
+  return element;
+}

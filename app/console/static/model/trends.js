@@ -1,0 +1,99 @@
+// Each intent's volume over time, and its share in one period against the one before.
+
+import * as api from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { count, day, days, number, percent, points, sentence } from "../core/format.js";
+import { remember } from "../core/router.js";
+import { columnChart, sparkline } from "../widgets/charts.js";
+import { field, form, select } from "../widgets/controls.js";
+import { badge, card, table } from "../widgets/display.js";
+import { empty, loadInto } from "../widgets/states.js";
+
+const INTERVALS = ["day", "week", "month"].map((interval) => [interval, sentence(interval)]);
+
+export async function trendsTab(workspace, { query }) {
+  const load = (chosen) => api.get(`${workspace.path}/trends`, chosen);
+  const trends = await load(query);
+  if (!trends.period) {
+    return h(
+      "div.card",
+      empty("No timestamps", "Trends need rows with a time. Import a file that has a time column, then start a job."),
+    );
+  }
+  const results = h("div.stack", resultsView(workspace, trends));
+
+  function compare(chosen) {
+    return loadInto(results, async () => {
+      const view = resultsView(workspace, await load(chosen));
+      remember(chosen);
+      return view;
+    });
+  }
+
+  const date = (name) => h("input", { name, type: "date", required: true, value: trends.period[name] });
+  const controls = form(
+    "form.period",
+    compare,
+    field("From", date("start")),
+    field("To", date("end")),
+    field("Bars", select("interval", INTERVALS, query.interval)),
+    h("button.button", "Compare"),
+  );
+  return h("div.stack", controls, results);
+}
+
+function resultsView(workspace, trends) {
+  const { period, baseline, items } = trends;
+  const chart = h("div");
+  const plot = (item) => fill(chart, volumeCard(workspace, trends, item));
+  const widest = Math.max(...items.map(({ change }) => Math.abs(change))) || 1;
+  const name = (item) =>
+    h("div.row", workspace.link(item.intent_id), item.intent_id && !item.known && badge("New", "new"));
+  const volume = (item) =>
+    h(
+      "button.plot",
+      {
+        "aria-label": `Plot ${workspace.nameOf(item.intent_id)}`,
+        style: { color: workspace.colorOf(item.intent_id) },
+        onclick: () => plot(item).scrollIntoView({ block: "nearest" }),
+      },
+      sparkline(item.counts),
+    );
+  const columns = [
+    ["Intent", name],
+    ["Volume", volume, "optional"],
+    ["Rows", (item) => number(item.count), "number"],
+    ["Share before", (item) => percent(item.baseline_share, 1), "number muted optional"],
+    ["Share", (item) => percent(item.share, 1), "number optional"],
+    [
+      "Change",
+      ({ change }) =>
+        h("span.shift", h("span.optional", { style: { "--shift": change / widest } }), changeView(change)),
+      "number",
+    ],
+  ];
+  const describe = (each) => `${days(each)} (${count(each.n_utterances, "row")})`;
+  return [
+    plot(items[0]),
+    card({ title: "Risers first", aside: `${describe(period)} against ${describe(baseline)}` }, table(columns, items)),
+  ];
+}
+
+function volumeCard(workspace, { buckets, items, period }, item) {
+  const columns = buckets.map((bucket, index) => ({
+    label: day(bucket),
+    whole: items.reduce((sum, { counts }) => sum + counts[index], 0),
+    part: item.counts[index],
+    marked: (buckets[index + 1] ?? "9999") > period.start,
+  }));
+  const legend = h("div.row", workspace.tag(item.intent_id), h("span.intent.whole", "All rows"));
+  const chart = columnChart(`The volume of ${workspace.nameOf(item.intent_id)} over time`, columns);
+  return card(
+    { title: "Volume", aside: legend },
+    h("div.padded", { style: { "--color": workspace.colorOf(item.intent_id) } }, chart),
+  );
+}
+
+export function changeView(change) {
+  return h(change > 0 ? "span.change.rise" : "span.change", points(change));
+}

@@ -1,0 +1,94 @@
+// A model as it was when the page loaded, and the one way to edit it.
+
+import * as api from "../core/api.js";
+import { h } from "../core/dom.js";
+import { NO_INTENT } from "../core/format.js";
+import { refresh } from "../core/router.js";
+import { button } from "../widgets/controls.js";
+import { formDialog } from "../widgets/dialog.js";
+import { toast } from "../widgets/toast.js";
+
+const GOLDEN_ANGLE = 137.508;
+const FIRST_HUE = 45;
+
+export class Workspace {
+  static async load(idOrAlias) {
+    // The revision is read first, so that it is never newer than the intents on show.
+    const model = await api.get(`v1/models/${idOrAlias}`);
+    const [corpus, intents, aliases] = await Promise.all([
+      api.get(`v1/corpora/${model.corpus_id}`),
+      api.all(`v1/models/${model.id}/intents`),
+      api.all("v1/aliases"),
+    ]);
+    return new Workspace(model, corpus, intents, aliases);
+  }
+
+  constructor(model, corpus, intents, aliases) {
+    Object.assign(this, { model, corpus, aliases });
+    this.path = `v1/models/${model.id}`;
+    this.href = `#/models/${model.id}`;
+    this.newIntents = intents.filter(({ known }) => !known);
+    this.knownIntents = intents.filter(({ known }) => known);
+    this.intents = [...this.newIntents, ...this.knownIntents];
+    this.byId = new Map(intents.map((intent) => [intent.id, intent]));
+    // Hues go by id, so that renaming, accepting or moving rows recolours nothing.
+    this.hues = new Map([...this.byId.keys()].sort().map((id, index) => [id, FIRST_HUE + index * GOLDEN_ANGLE]));
+  }
+
+  nameOf(intentId) {
+    return this.byId.get(intentId)?.name ?? NO_INTENT;
+  }
+
+  hrefOf(intentId) {
+    return `${this.href}/intents/${intentId ?? "unassigned"}`;
+  }
+
+  colorOf(intentId) {
+    return this.hues.has(intentId) ? `oklch(0.68 0.15 ${this.hues.get(intentId) % 360})` : "oklch(0.68 0.01 270)";
+  }
+
+  /** An intent's name beside its colour on the map. */
+  tag(intentId) {
+    return h("span.intent", { style: { "--color": this.colorOf(intentId) } }, h("span", this.nameOf(intentId)));
+  }
+
+  link(intentId) {
+    return h("a.plain", { href: this.hrefOf(intentId) }, this.tag(intentId));
+  }
+
+  /** Applies a change and reloads the page, at `landing` if that is given. */
+  async edit(change, landing) {
+    try {
+      const edit = await api.post(`${this.path}/edits`, change, {
+        headers: { "If-Match": `"${this.model.revision}"` },
+      });
+      this.model.revision = edit.revision;
+      toast(edit.summary, edit.in_force && button("Undo", () => this.undo(edit)));
+      if (landing) history.replaceState(null, "", landing);
+    } catch (error) {
+      if (error.status !== 412) throw error;
+      await this.#explainConflict();
+    }
+    refresh();
+  }
+
+  undo({ revision }) {
+    return this.edit({ kind: "undo", revision });
+  }
+
+  async #explainConflict() {
+    const { items } = await api.get(`${this.path}/edits`);
+    const unseen = items.filter(({ revision }) => revision > this.model.revision).reverse();
+    formDialog({
+      title: "Someone else has edited this model",
+      body: [
+        h("p", "Your change was not made, so that it could not overwrite theirs:"),
+        h(
+          "ul.lines",
+          unseen.map(({ summary }) => h("li", summary)),
+        ),
+        h("p", "The page now shows their work. Make your change again if it still applies."),
+      ],
+    });
+  }
+}
