@@ -35,7 +35,8 @@ class Broker:
             broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5},
         )
 
-    def publish(self, job_id: str, queue: str) -> None:
+    def publish(self, job_id: str, queue: str) -> bool:
+        """Gives whether the broker took the message."""
         from kombu.exceptions import OperationalError
 
         try:
@@ -43,3 +44,5 @@ class Broker:
                 self.celery.send_task(TASK, [job_id], queue=queue, connection=connection)
         except OperationalError:
             log.warning("The broker is unreachable; the job stays queued", extra={"job_id": job_id})
+            return False
+        return True

@@ -7,13 +7,14 @@ import threading
 from collections.abc import Collection
 from typing import Any
 
+from app.chores import repeat
 from app.logs import configure_logging
 from app.processes import when_parent_ends
 from app.queueing import DEFAULT_QUEUE, GPU_QUEUE, TASK, Broker
 from app.settings import Settings
-from app.store import Store, leases
+from app.store import Store
 from worker.supervisor import Supervisor
-from worker.sweeper import keep_sweeping
+from worker.sweeper import Sweeper
 
 POLL_SECONDS = 0.1
 
@@ -30,39 +31,35 @@ def main() -> None:
     queues = [GPU_QUEUE, DEFAULT_QUEUE] if arguments.gpu or arguments.embedded else [DEFAULT_QUEUE]
     if arguments.embedded:
         when_parent_ends(supervisor.stopping.set)
-    if settings.broker_url:
-        consume(supervisor, queues, Broker(settings.broker_url))
-    else:
-        poll(supervisor, queues)
+    broker = Broker(settings.broker_url) if settings.broker_url else None
+    with Sweeper(supervisor, queues, broker).running():
+        if broker:
+            consume(supervisor, queues, broker)
+        else:
+            poll(supervisor, queues)
 
 
 def poll(supervisor: Supervisor, queues: Collection[str]) -> None:
-    def take_jobs() -> None:
-        while not supervisor.stopping.wait(POLL_SECONDS):
-            try:
-                for job in leases.queued(supervisor.store, queues, limit=1):
-                    supervisor.run(job.id)
-            except Exception:
-                log.exception("Could not run a job")
-                supervisor.stopping.wait(1)
-
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: supervisor.stopping.set())
-    for _ in range(supervisor.settings.worker_concurrency):
-        threading.Thread(target=take_jobs).start()
-    keep_sweeping(supervisor, queues)
+    chore = (lambda: supervisor.run_waiting(queues), POLL_SECONDS, supervisor.stopping)
+    threads = [threading.Thread(target=repeat, args=chore) for _ in range(supervisor.settings.worker_concurrency)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
 
 
 def consume(supervisor: Supervisor, queues: Collection[str], broker: Broker) -> None:
     from celery import signals
 
     def run_job(job_id: str) -> None:
-        supervisor.run(job_id)
-
-    def republish() -> None:
-        """Only for slots that stand idle, or busy workers would pile up messages."""
-        for job in leases.queued(supervisor.store, queues, limit=supervisor.free_slots):
-            broker.publish(job.id, job.queue)
+        try:
+            supervisor.run(job_id)
+            # A job that went back to the queue has no message, and would wait for as long as new ones kept coming.
+            supervisor.run_waiting(queues)
+        except Exception:  # Celery would log the exception's message.
+            log.exception("Could not run a job")
 
     def stop(**_: Any) -> None:
         supervisor.stopping.set()
@@ -73,7 +70,6 @@ def consume(supervisor: Supervisor, queues: Collection[str], broker: Broker) -> 
     broker.celery.task(run_job, name=TASK)
     signals.worker_shutting_down.connect(stop)
     signals.setup_logging.connect(keep_our_logging)
-    threading.Thread(target=keep_sweeping, args=(supervisor, queues, republish), daemon=True).start()
     # Threads, since each only waits for a child process, and Celery's forked children may not have children.
     broker.celery.Worker(
         pool="threads",

@@ -1,4 +1,4 @@
-"""Puts the named encoders into artifact storage."""
+"""Puts the named encoders into artifact storage, and their weights into the hub's cache on this machine."""
 
 import sys
 
@@ -13,11 +13,15 @@ def main() -> None:
     store, table = Store.open(settings), settings.encoder_table()
     if unknown := [name for name in sys.argv[1:] if name not in table]:
         sys.exit(f"Error: There is no encoder {unknown[0]!r}. Choose from {', '.join(table)}.")
+    from models.encoding.network import Network
+
     try:
         for name in sys.argv[1:]:
-            key, _ = obtain_encoder(store, table[name].pinned())
+            source = table[name].pinned()
+            key, _ = obtain_encoder(store, source)
+            Network(source)  # Fine-tuning needs the weights, even where another machine has stored the export.
             print(f"{name} is stored at {key}", flush=True)
-    except ModelError as error:
+    except (ModelError, OSError) as error:
         sys.exit(f"Error: {error}")
 
 

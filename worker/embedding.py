@@ -54,7 +54,8 @@ class EmbeddingCache:
     def add(self, keys: Ints, vectors: Floats) -> None:
         if len(keys) and keys.nbytes + vectors.nbytes <= self.spare_bytes:
             self.spare_bytes -= keys.nbytes + vectors.nbytes
-            with TemporaryDirectory() as folder:
+            # Another job on this corpus may take the unfinished shard for a damaged one, and remove it.
+            with TemporaryDirectory() as folder, suppress(FileNotFoundError):
                 save_file({"keys": keys, "vectors": vectors}, Path(folder) / SHARD)
                 self.artifacts.put(Path(folder), f"{self.key}/{token_hex(8)}")
 

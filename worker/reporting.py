@@ -6,14 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy.exc import OperationalError
-
-from app.errors import DamagedError
+from app.errors import DamagedError, UnavailableError
 from app.store import keys
 from app.store.leases import Lease
 from app.store.tables import Job, now
 
-REPORT_SECONDS = 0.5
+REPORT_SECONDS, OUTAGE_PAUSE_SECONDS = 0.5, 5
 MIN_PROGRESS_FOR_ETA = 0.02
 
 
@@ -34,11 +32,12 @@ class Checkpoints:
         present = {path.name: path for path in self.folder.glob("*.safetensors")}
         if present.keys() == self.saved.keys():
             return
-        before = self.saved
-        self.saved = {name: before.get(name) or self._put(path) for name, path in sorted(present.items())}
-        self.lease.update(checkpoints=list(self.saved.values()))
-        for name in before.keys() - present.keys():
-            self.artifacts.remove(f"{self.key}/{before[name]['id']}")
+        saved = {name: self.saved.get(name) or self._put(path) for name, path in sorted(present.items())}
+        stored = self.artifacts.children(self.key)  # Listed while the lease holds, so none is a later attempt's.
+        self.lease.update(checkpoints=list(saved.values()))
+        self.saved = saved
+        for checkpoint_id in set(stored) - {checkpoint["id"] for checkpoint in saved.values()}:
+            self.artifacts.remove(f"{self.key}/{checkpoint_id}")
 
     def _put(self, path: Path) -> dict[str, object]:
         checkpoint_id = f"{self.lease.attempt}-{path.stem}"  # An attempt that has lost its lease overwrites nothing.
@@ -54,21 +53,27 @@ class Reporter:
     def __init__(self, lease: Lease, job: Job, checkpoints: Checkpoints) -> None:
         self.lease, self.checkpoints = lease, checkpoints
         self.stage, self.progress = job.stage, job.progress
-        self.reported_at = 0.0
+        self.reported_at = self.paused_until = 0.0
         self.stage_start = (time.monotonic(), job.progress)
         self.start = self.stage_start
 
     def __call__(self, stage: str, progress: float) -> None:
+        if time.monotonic() >= self.paused_until:
+            try:
+                self.checkpoints.mirror()
+                self._write(stage, progress)
+            except UnavailableError:  # Training goes on, and does not wait for a timeout at each step.
+                self.paused_until = time.monotonic() + OUTAGE_PAUSE_SECONDS
+
+    def _write(self, stage: str, progress: float) -> None:
         moment = time.monotonic()
-        with suppress(OperationalError):  # Training goes on while the database restarts.
-            self.checkpoints.mirror()
-            if stage == self.stage and moment - self.reported_at < REPORT_SECONDS:
-                return
-            self.progress = min(max(self.progress, float(progress)), 1)
-            if stage != self.stage:
-                self.stage, self.stage_start = stage, (moment, self.progress)
-            self.reported_at = moment
-            self.lease.update(stage=stage, progress=self.progress, eta_seconds=self._eta(moment), progressed_at=now())
+        if stage == self.stage and moment - self.reported_at < REPORT_SECONDS:
+            return
+        self.progress = min(max(self.progress, float(progress)), 1)
+        if stage != self.stage:
+            self.stage, self.stage_start = stage, (moment, self.progress)
+        self.reported_at = moment
+        self.lease.update(stage=stage, progress=self.progress, eta_seconds=self._eta(moment), progressed_at=now())
 
     def _eta(self, moment: float) -> float | None:
         """By the pace of this stage, or of the whole attempt while the stage is young."""

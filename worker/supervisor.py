@@ -9,17 +9,17 @@ import shutil
 import signal
 import subprocess
 import threading
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from sqlalchemy.exc import OperationalError
 from structlog.contextvars import bound_contextvars
 
+from app.errors import UnavailableError
 from app.processes import start_child
 from app.settings import Settings
 from app.store import Store, leases, purging
 from app.store.leases import Lease, LeaseLostError
-from app.store.tables import now
 
 HEARTBEAT_SECONDS = 1
 
@@ -52,37 +52,54 @@ class Supervisor:
         finally:
             self.active.remove(lease)
 
+    def run_waiting(self, queues: Collection[str]) -> None:
+        """Run the oldest queued job, until there is none."""
+        while not self.stopping.is_set() and (waiting := leases.queued(self.store, queues, limit=1)):
+            self.run(waiting[0].id)
+
     def _supervise(self, lease: Lease) -> None:
-        corpus_id, workspace = lease.job().corpus_id, workspace_of(lease, self.settings)
+        corpus_id = lease.job().corpus_id
         try:
-            with start_child(self.settings, "worker.job", lease.job_id, str(lease.attempt)) as child:
-                try:
-                    stalled = self._watch(lease, child)
-                finally:
-                    with suppress(ProcessLookupError):
-                        os.killpg(child.pid, signal.SIGKILL)
+            stalled, exit_code = self._run_process(lease)
             if stalled:
                 lease.fail(f"The job made no progress for {self.settings.stall_seconds:g} seconds and was stopped.")
+                log.warning("The job stalled")
             elif self.stopping.is_set():
                 lease.hand_back()
+                log.info("Job handed back")
             else:  # A job that ended by itself has given up its lease, so this is only reached after a crash.
-                lease.crashed(_cause_of_death(child.returncode), self.settings.max_attempts)
-                log.warning("The job's process died", extra={"exit_code": child.returncode})
+                lease.crashed(_cause_of_death(exit_code), self.settings.max_attempts)
+                log.warning("The job's process died", extra={"exit_code": exit_code})
         finally:
-            shutil.rmtree(workspace, ignore_errors=True)
             purging.discard_staged_models(self.store, lease.job_id, lease.attempt)
             purging.remove_orphan_files(self.store, corpus_id)
 
+    def _run_process(self, lease: Lease) -> tuple[bool, int]:
+        """Gives whether it stalled, and its exit code."""
+        child = start_child(self.settings, "worker.job", lease.job_id, str(lease.attempt))
+        try:
+            stalled = self._watch(lease, child)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.communicate()
+            shutil.rmtree(workspace_of(lease, self.settings), ignore_errors=True)
+        return stalled, child.returncode
+
     def _watch(self, lease: Lease, child: subprocess.Popen[bytes]) -> bool:
         """Keep the lease until the process ends or the worker stops. Gives whether the job stalled."""
+        beat_seconds = min(HEARTBEAT_SECONDS, self.settings.lease_seconds / 10)
+        # Counted in heartbeats, not by the clock, so that neither an outage nor a machine's sleep looks like a stall.
+        progressed_at, idle_beats = None, 0
         while not self.stopping.is_set():
             with suppress(subprocess.TimeoutExpired):
-                child.wait(min(HEARTBEAT_SECONDS, self.settings.lease_seconds / 4))
+                child.wait(beat_seconds)
                 return False
-            with suppress(OperationalError):  # The database may be back before the lease runs out.
-                job = lease.renew(self.settings.lease_seconds)
-                if job.progressed_at and (now() - job.progressed_at).total_seconds() > self.settings.stall_seconds:
-                    return True
+            with suppress(UnavailableError):
+                latest = lease.renew(self.settings.lease_seconds).progressed_at
+                progressed_at, idle_beats = latest, idle_beats + 1 if latest == progressed_at else 0
+            if idle_beats * beat_seconds > self.settings.stall_seconds:
+                return True
         return False
 
 

@@ -1,6 +1,5 @@
 """Every error leaves as RFC 9457 problem details."""
 
-import errno
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -10,7 +9,6 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
-from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 
 from app import errors
@@ -63,8 +61,6 @@ def handle_errors(app: FastAPI) -> None:
         *STATUSES,
         RequestValidationError,
         HTTPException,
-        exc.OperationalError,
-        exc.TimeoutError,
         OSError,
         Exception,
     ):
@@ -86,7 +82,7 @@ def describe_problems(app: FastAPI) -> None:
 
 
 async def _respond(request: Request, error: Exception) -> JSONResponse:
-    if _is_disk_full(error):
+    if errors.is_disk_full(error):
         return problem(507, "The disk is full, so nothing was stored. Free some space, then try again.")
     if status := next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), None):
         return problem(status, str(error), RETRY if status == 429 else None)
@@ -95,20 +91,10 @@ async def _respond(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         unrouted = f"There is no route {request.method} {request.url.path}. See /openapi.json."
         return problem(error.status_code, unrouted if error.status_code in (404, 405) else error.detail, error.headers)
-    if isinstance(error, exc.OperationalError | exc.TimeoutError | OSError):
+    if isinstance(error, OSError):
         log.error("The database or the storage failed", exc_info=error)
         return problem(503, "The database or the storage is not available. Try again shortly.", RETRY)
     return problem(500, "The service met an unexpected error. Its log has the details, under this X-Request-ID.")
-
-
-def _is_disk_full(error: BaseException | None) -> bool:
-    while error:
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-            return True
-        if getattr(error, "sqlite_errorname", None) == "SQLITE_FULL" or getattr(error, "sqlstate", None) == "53100":
-            return True
-        error = error.__cause__
-    return False
 
 
 def _describe(error: Mapping[str, Any]) -> str:

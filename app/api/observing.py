@@ -10,11 +10,11 @@ from secrets import token_hex
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
-from sqlalchemy.exc import OperationalError
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bind_contextvars
 
+from app.errors import UnavailableError
 from app.store import Store, jobs
 from app.store.tables import Status
 
@@ -42,7 +42,7 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         """Read from the jobs table, so every API process reports the same."""
-        with suppress(OperationalError):
+        with suppress(UnavailableError):
             counts, waited = jobs.census(self._store)
             family = GaugeMetricFamily(
                 "intentscope_jobs", "Jobs by status; `queued` is the queue's depth.", labels=["status"]

@@ -14,14 +14,13 @@ import uvicorn
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 from pydantic_settings import SettingsError
-from sqlalchemy.exc import ArgumentError, OperationalError
 
-from app.errors import ConflictError, InvalidError
+from app.errors import ConflictError, InvalidError, UnavailableError
 from app.logs import configure_logging
 from app.processes import child_command, child_environment, start_child
 from app.settings import PREFIX, Settings
 from app.store import Store
-from app.store.schema import migrate
+from app.store.schema import migrate, pair
 
 ADDRESS_FILE = "address"
 SHUTDOWN_SECONDS = 20
@@ -44,25 +43,23 @@ def settings_with(**options: Any) -> Settings:
         raise InvalidError(f"{error}. It must be JSON.") from error
 
 
-def prepare(settings: Settings) -> None:
-    with _storage_errors(settings):
-        database = Store.open(settings).database
-        migrate(database)
-        database.engine.dispose()
+def prepare(settings: Settings, *, owned: bool = False) -> None:
+    with _storage_errors():
+        store = Store.open(settings)
+        # An older server may still be using the data directory.
+        migrate(store.database, upgrading=None if owned or settings.database_url else _owning(settings))
+        pair(store)
+        store.database.engine.dispose()
 
 
 @contextmanager
-def _storage_errors(settings: Settings) -> Iterator[None]:
+def _storage_errors() -> Iterator[None]:
     try:
         yield
-    except ArgumentError as error:
-        raise InvalidError(
-            f"{PREFIX}DATABASE_URL is not a URL such as postgresql://user:password@host/name."
-        ) from error
-    except OperationalError as error:
-        raise ConflictError(f"The database cannot be opened: {str(error.orig).splitlines()[0]}") from error
+    except UnavailableError as error:
+        raise ConflictError(str(error)) from error
     except OSError as error:
-        raise ConflictError(f"The data directory {settings.data_dir} cannot be used: {error.strerror}.") from error
+        raise ConflictError(f"The data directory or the artifact storage cannot be used: {error}") from error
 
 
 def become_worker(settings: Settings, arguments: list[str], module: str = "worker") -> None:
@@ -88,11 +85,11 @@ def deployed(settings: Settings) -> Iterator[tuple[uvicorn.Server, socket.socket
     """A server that is ready to run, its socket and its URL. Without a broker, a worker runs meanwhile."""
     configure_logging(settings.log_level)
     with ExitStack() as stack:
-        with _storage_errors(settings):
+        with _storage_errors():
             Store.open(settings)
-        if not settings.database_url:
-            stack.enter_context(_owning(settings))
-        prepare(settings)
+            if not settings.database_url:
+                stack.enter_context(_owning(settings))
+        prepare(settings, owned=True)
         listener = stack.enter_context(_listen(settings))
         host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

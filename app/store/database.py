@@ -8,17 +8,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
-from sqlalchemy.exc import OperationalError
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, create_engine, event, exc, func, make_url, select
 from sqlalchemy.orm import Session
 
+from app.errors import InvalidError, UnavailableError
 from app.store.tables import Table
 
 T = TypeVar("T")
 CHUNK = 10_000
 """Rows in one short transaction, and values in one IN list: both databases limit a statement's parameters."""
 LOCK_SECONDS = 120
+DEAD_PEER_DETECTION = {"keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+"""Without these, a query to a host that has vanished waits for hours."""
 
 
 def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
@@ -34,16 +36,28 @@ class Database:
 
     @staticmethod
     def at(url: str) -> "Database":
-        parsed = make_url(url)
-        return SQLite(parsed) if parsed.get_backend_name() == "sqlite" else PostgreSQL(parsed)
+        with suppress(exc.ArgumentError, ValueError):
+            parsed = make_url(url)
+            if parsed.get_backend_name() == "sqlite":
+                return SQLite(parsed)
+            # A password with a bare @ spills into the host, which error messages would show.
+            if parsed.get_backend_name() in ("postgresql", "postgres") and "@" not in (parsed.host or ""):
+                return PostgreSQL(parsed)
+        raise InvalidError(
+            "INTENTSCOPE_DATABASE_URL is not a URL such as postgresql://user:password@host/name. "
+            "Special characters in the password must be percent-encoded."
+        )
 
-    def reading(self) -> Session:
-        return Session(self.engine, expire_on_commit=False)
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with self._outages(), Session(self.engine, expire_on_commit=False) as session:
+            yield session
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """Commits on success. Rows that are read in order to be changed must be read `with_for_update`."""
-        with self._turn(), Session(self.engine.execution_options(writing=True), expire_on_commit=False) as session:
+        engine = self.engine.execution_options(writing=True)
+        with self._outages(), self._turn(), Session(engine, expire_on_commit=False) as session:
             yield session
             session.commit()
 
@@ -67,6 +81,22 @@ class Database:
     def scrub(self) -> None:
         """Leave no trace of deleted rows, as far as the database allows."""
 
+    @contextmanager
+    def _outages(self) -> Iterator[None]:
+        """One error for every way in which the database can be away, full or too busy."""
+        driver = self.engine.dialect.loaded_dbapi
+        try:
+            yield
+        except (exc.TimeoutError, Timeout) as error:
+            raise UnavailableError("The database is too busy to answer.") from error
+        except (exc.DBAPIError, driver.Error) as error:
+            cause = getattr(error, "orig", error)
+            if not (isinstance(cause, driver.OperationalError) or getattr(error, "connection_invalidated", False)):
+                raise
+            # Later lines can quote a row.
+            summary = str(cause).partition("\n")[0].rstrip(".")
+            raise UnavailableError(f"The database is not available: {summary}.") from error
+
     def _turn(self) -> AbstractContextManager[Any]:
         return nullcontext()
 
@@ -80,25 +110,21 @@ class PostgreSQL(Database):
         super().__init__(
             url.set(drivername="postgresql+psycopg"),
             pool_pre_ping=True,
-            connect_args={"connect_timeout": 5, "options": options},
+            connect_args={"connect_timeout": 5, "options": options, **DEAD_PEER_DETECTION},
         )
 
     def analyze(self, table: type[Table]) -> None:
-        with self.engine.begin() as connection:
-            connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.__tablename__}")
+        with self.writing() as session:
+            session.connection().exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.__tablename__}")
 
     def lock_schema(self, session: Session) -> None:
         session.execute(select(func.pg_advisory_xact_lock(func.hashtext("intentscope schema"))))
 
     def _insert(self, connection: Connection, table: type[Table], columns: Sequence[str], rows: list[Any]) -> None:
         statement = f"COPY {table.__tablename__} ({', '.join(columns)}) FROM STDIN"
-        try:
-            with closing(connection.connection.cursor()) as cursor, cursor.copy(statement) as copy:
-                for row in rows:
-                    copy.write_row(row)
-        except connection.dialect.loaded_dbapi.OperationalError as error:
-            # As SQLAlchemy would raise it, less the context, which quotes the row.
-            raise OperationalError(statement, None, Exception(type(error).__name__)) from None
+        with closing(connection.connection.cursor()) as cursor, cursor.copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
 
 
 class SQLite(Database):
@@ -116,7 +142,7 @@ class SQLite(Database):
 
     def scrub(self) -> None:
         """Freed pages are zeroed as they go, but the write-ahead log still holds their old contents."""
-        with self._turn(), closing(sqlite3.connect(self.path, timeout=10)) as connection:
+        with self._outages(), self._turn(), closing(sqlite3.connect(self.path, timeout=10)) as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager

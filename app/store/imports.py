@@ -8,10 +8,10 @@ from typing import Literal
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, func, select, update
-from sqlalchemy.exc import IntegrityError, OperationalError
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from app.errors import ConflictError, InvalidError, NotFoundError
+from app.errors import ConflictError, InvalidError, NotFoundError, UnavailableError
 from app.formats import records
 from app.formats.report import MAX_LISTED, Conflict, Report
 from app.formats.text import label_key
@@ -53,7 +53,7 @@ def create_corpus(store: Store, name: str, upload: Upload) -> Imported:
     try:
         return _add(store, corpus.id, upload, creates=True)
     finally:
-        with suppress(OperationalError):  # The sweep will see to it.
+        with suppress(UnavailableError):  # The sweep will see to it.
             purging.discard_staged_corpus(store, corpus.id)
 
 
@@ -107,7 +107,7 @@ def _add(
         except IntegrityError:  # A retry with the same idempotency key published meanwhile.
             return _publish(store, staged, upload, digest, creates, replacing)
     finally:
-        with suppress(OperationalError):  # The sweep will see to it.
+        with suppress(UnavailableError):  # The sweep will see to it.
             purging.discard_staged_import(store, staged.id)
 
 

@@ -2,11 +2,11 @@
 
 from app.store.tables import Model
 
-CORPORA = "corpora"
+CORPORA, ENCODERS = "corpora", "encoders"
 
 
 def encoder(revision: str) -> str:
-    return f"encoders/{revision}"
+    return f"{ENCODERS}/{revision}"
 
 
 def corpus(corpus_id: str) -> str:

@@ -1,16 +1,20 @@
 """Jobs, as workers see them. The jobs table is the truth: a message or a poll only says where to look."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from app.store import Store, jobs
 from app.store.tables import Job, Status, Worker, now
+
+Overdue = dict[str, datetime | None]
+"""When each of some jobs' leases ran out."""
 
 
 class LeaseLostError(Exception):
@@ -73,11 +77,20 @@ def claim(store: Store, job_id: str, lease_seconds: float) -> Lease | None:
     return Lease(store, job.id, job.attempt)
 
 
-def reclaim_expired(store: Store, max_attempts: int) -> None:
+def reclaim_expired(store: Store, max_attempts: int, before: Overdue) -> Overdue:
+    """Reclaim the leases that the last call found overdue and that are unrenewed since. Gives those to check next.
+
+    Every lease runs out while the database is down or the machine sleeps, so a live worker gets time to renew its own.
+    """
+    overdue: Overdue = {}
     with store.database.writing() as session:
         expired = select(Job).where(Job.status == Status.RUNNING, Job.lease_expires_at < now())
         for job in session.scalars(expired.with_for_update(skip_locked=True)):
-            _count_crash(job, "Its worker stopped answering.", max_attempts)
+            if before.get(job.id) == job.lease_expires_at:
+                _count_crash(job, "Its worker stopped answering.", max_attempts)
+            else:
+                overdue[job.id] = job.lease_expires_at
+    return overdue
 
 
 def queued(store: Store, queues: Collection[str], limit: int) -> Sequence[Job]:
@@ -94,7 +107,7 @@ def running(store: Store) -> list[Lease]:
 
 
 def announce_worker(store: Store, queues: Collection[str], seconds: float) -> None:
-    with store.database.writing() as session:
+    with suppress(IntegrityError), store.database.writing() as session:  # Two first workers at once.
         for queue in queues:
             session.merge(Worker(queue=queue, present_until=now() + timedelta(seconds=seconds)))
 

@@ -42,6 +42,14 @@ def sweep(store: Store, grace_seconds: float) -> None:
         purge_corpus(store, corpus_id)
 
 
+def sweep_files(store: Store, idle_seconds: float) -> None:
+    """Look through the whole storage for what a killed process left behind."""
+    store.artifacts.remove_unfinished(keys.ENCODERS, idle_seconds)
+    for corpus_id in store.artifacts.children(keys.CORPORA):
+        remove_orphan_files(store, corpus_id)
+        store.artifacts.remove_unfinished(keys.embeddings(corpus_id), idle_seconds)
+
+
 def remove_orphan_files(store: Store, corpus_id: str) -> None:
     """Remove what a job wrote for a corpus, job or model that is no longer there."""
     # Files are listed first: whatever is in the list had its row by then, unless that row is gone.
@@ -84,7 +92,8 @@ def purge_corpus(store: Store, corpus_id: str) -> None:
         purge_import(store, import_id)
     store.artifacts.remove(keys.corpus(corpus_id))
     with store.database.writing() as session:
-        session.execute(delete(Corpus).where(Corpus.id == corpus_id))
+        # An upload that has slipped in meanwhile will fail, and then a sweep comes back for the corpus.
+        session.execute(delete(Corpus).where(Corpus.id == corpus_id, ~exists().where(Import.corpus_id == corpus_id)))
     store.database.scrub()
 
 

@@ -84,6 +84,15 @@ class Status(StrEnum):
 ACTIVE = (Status.QUEUED, Status.RUNNING)
 
 
+class Installation(Table):
+    """One row, whose id is also written to the artifact storage that belongs with this database."""
+
+    __tablename__ = "installation"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=lambda: new_id("database"))
+    is_paired: Mapped[bool] = mapped_column(default=False)
+
+
 class Corpus(Table):
     __tablename__ = "corpora"
 
