@@ -39,7 +39,7 @@ export async function corpusPage({ corpusId }) {
     h(
       "div.with-side",
       h("div.stack", jobCards(jobs), modelList(models, aliases), fileList(corpus, imports), labelList(corpus)),
-      card({ title: "Find intents" }, jobForm({ corpus, models, methods, encoders })),
+      card({ title: "Find intents" }, jobForm({ corpus, models, methods, encoders, last: jobs[0] })),
     ),
   ];
 }
@@ -74,7 +74,7 @@ function modelList(models, aliases) {
     ["Edits", (model) => number(model.n_edits), "number optional"],
     ["", (model) => iconButton("trash", `Delete ${model.id}`, () => erase(model)), "actions"],
   ];
-  const none = empty("No model yet", "Start a job to sort these utterances into intents.");
+  const none = empty("No model yet", "A job sorts the utterances into intents, and its model appears here.");
   return card({ title: "Models" }, models.length ? table(columns, models) : none);
 }
 

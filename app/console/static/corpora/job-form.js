@@ -26,7 +26,8 @@ const ENCODER_HINTS = {
   bert: "As in the methods' papers.",
 };
 
-export function jobForm({ corpus, models, methods, encoders }) {
+/** It opens with the choices of the `last` job. */
+export function jobForm({ corpus, models, methods, encoders, last = { granularity: "normal" } }) {
   const problem = h("div.problem");
 
   async function submit({ n_intents, base, ...choices }) {
@@ -49,10 +50,14 @@ export function jobForm({ corpus, models, methods, encoders }) {
   return form(
     "form.stack.padded",
     submit,
-    choice("Method", "method", methods, METHOD_HINTS),
-    choice("Encoder", "encoder", encoders, ENCODER_HINTS),
+    choice("Method", "method", methods, METHOD_HINTS, last.method),
+    choice("Encoder", "encoder", encoders, ENCODER_HINTS, last.encoder),
     field("Number of intents", intents, "At most this many, known and new together."),
-    field("Granularity", select("granularity", GRANULARITIES, "normal"), "Steers the estimate to fewer or more."),
+    field(
+      "Granularity",
+      select("granularity", GRANULARITIES, last.granularity),
+      "Steers the estimate to fewer or more.",
+    ),
     models.length > 0 && baseField(models),
     problem,
     h("button.button.primary", { id: "start-job" }, "Start job"),
@@ -60,10 +65,11 @@ export function jobForm({ corpus, models, methods, encoders }) {
 }
 
 /** A list whose hint follows the chosen item. */
-function choice(label, name, items, hints) {
+function choice(label, name, items, hints, chosen) {
   const control = select(
     name,
     items.map((item) => [item.name, item.name]),
+    chosen,
   );
   const hint = () => hints[control.value] ?? "Added by your operator.";
   const element = field(label, control, hint());

@@ -9,7 +9,7 @@ import { empty, lazy, notice } from "../widgets/states.js";
 import { mapCard } from "./map/card.js";
 import { changeView } from "./trends.js";
 
-const NEW_SHOWN = 5;
+const NEW_SHOWN = 6;
 const RISERS_SHOWN = 3;
 
 export function overviewTab(workspace) {

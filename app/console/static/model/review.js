@@ -9,7 +9,7 @@ import { badge, tabs } from "../widgets/display.js";
 import { icon } from "../widgets/icons.js";
 import { empty, lazy } from "../widgets/states.js";
 
-const BATCH = 25;
+const [BATCH, LONGEST_QUEUE] = [25, 1000];
 const KINDS = {
   unlabeled: {
     name: "Worth labeling",
@@ -22,6 +22,9 @@ const KINDS = {
     done: "No label looks wrong",
   },
 };
+
+/** Rows passed over in this visit, which the API would offer again. */
+const skipped = new Set();
 
 export function reviewTab(workspace, { selected }) {
   const kind = selected === "mislabeled" ? selected : "unlabeled";
@@ -36,7 +39,7 @@ export function reviewTab(workspace, { selected }) {
     h(
       "div.row.spread",
       tabs("switch", "Queue", views),
-      h("span.muted", KINDS[kind].purpose, " ", h("kbd", "Enter"), " saves and goes on."),
+      h("span.muted", KINDS[kind].purpose, " ", h("kbd", "Enter"), " saves, or skips an empty box."),
     ),
     lazy("div.card", () => queue(workspace, kind)),
     suggestions("labels", labels),
@@ -44,7 +47,11 @@ export function reviewTab(workspace, { selected }) {
 }
 
 async function queue(workspace, kind) {
-  const { items } = await api.get(`${workspace.path}/review`, { kind, limit: BATCH });
+  const offered = await api.get(`${workspace.path}/review`, {
+    kind,
+    limit: Math.min(BATCH + skipped.size, LONGEST_QUEUE),
+  });
+  const items = offered.items.filter(({ id }) => !skipped.has(id)).slice(0, BATCH);
   if (!items.length) return empty(KINDS[kind].done, "Labels take effect in the next job.");
   const saved = new Set();
   const tally = h("span.muted", { role: "status" }, "Labels take effect in the next job.");
@@ -79,18 +86,25 @@ function row(item, setLabel) {
   function ask() {
     const input = h("input", {
       name: "label",
-      value: item.suggestion?.name,
+      // A mere nearest intent is not filled in, or a quick Enter would teach the next job a wrong label.
+      value: item.intent_id && item.suggestion?.name,
+      placeholder: item.suggestion ? `Nearest: ${item.suggestion.name}` : "Label",
       list: "labels",
-      required: true,
       maxlength: 200,
       autocomplete: "off",
       "aria-labelledby": `text-${item.id}`,
       onfocus: () => input.select(),
     });
-    const other = item.label ? button("Keep", () => save(item.label)) : button("Skip", goOn, { look: "quiet" });
+    const other = item.label ? button("Keep", () => save(item.label)) : button("Skip", skip, { look: "quiet" });
     fill(
       answer,
-      form("form", ({ label }) => save(label), input, h("button.button", item.label ? "Relabel" : "Save"), other),
+      form(
+        "form",
+        ({ label }) => (label.trim() ? save(label.trim()) : skip()),
+        input,
+        h("button.button", item.label ? "Relabel" : "Save"),
+        other,
+      ),
     );
     return input;
   }
@@ -99,6 +113,12 @@ function row(item, setLabel) {
     await setLabel(item, label);
     if (element.contains(document.activeElement)) goOn();
     fill(answer, badge([icon("check"), label], "live"), button("Undo", undo, { look: "quiet" }));
+  }
+
+  function skip() {
+    skipped.add(item.id);
+    element.classList.add("muted");
+    goOn();
   }
 
   async function undo() {

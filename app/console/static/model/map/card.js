@@ -5,7 +5,7 @@ import { fill, h } from "../../core/dom.js";
 import { count, number } from "../../core/format.js";
 import { iconButton, searchBox } from "../../widgets/controls.js";
 import { card } from "../../widgets/display.js";
-import { lazy } from "../../widgets/states.js";
+import { empty, lazy } from "../../widgets/states.js";
 import { ZOOM_STEP, listen } from "./gestures.js";
 import { Painter } from "./painter.js";
 import { Viewport } from "./viewport.js";
@@ -25,6 +25,7 @@ export function mapCard(workspace) {
 
   async function load() {
     const { items } = await api.get(`${workspace.path}/map`);
+    if (!items.length) return empty("Nothing to map", "This model's rows have been deleted.");
     scene = mapScene(workspace, items);
     highlight(null);
     return scene.elements;
@@ -46,7 +47,7 @@ function mapScene(workspace, points) {
     "aria-label": HELP,
     onpointerleave: () => (tooltip.hidden = true),
   });
-  const viewport = new Viewport();
+  const viewport = new Viewport(points);
   const painter = new Painter(canvas, viewport, points, workspace);
   let frame = null;
 

@@ -1,8 +1,12 @@
 // Draws the map's points and names, and finds the point under the pointer.
 
+import { clamp } from "./viewport.js";
+
 const REACH = 14;
+const RADIUS_RANGE = [1.6, 4.5];
+const MAX_GROWTH = 2;
 const [OPACITY, DIMMED] = [0.85, 0.1];
-const [LABEL_HEIGHT, LABEL_PADDING, LABEL_LENGTH] = [20, 7, 32];
+const [LABEL_HEIGHT, LABEL_PADDING, LABEL_LENGTH, HALO] = [16, 4, 32, 4];
 
 export class Painter {
   /** A test of the points to pick out, or null. */
@@ -24,12 +28,10 @@ export class Painter {
     context.reset();
     context.scale(devicePixelRatio, devicePixelRatio);
     const project = viewport.projection();
-    const radius = Math.min(
-      Math.max(80 / Math.sqrt(this.points.length), 1.6) * viewport.zoom ** 0.4,
-      viewport.zoom > 1 ? 6 : 4.5,
-    );
+    const radius =
+      clamp(100 / Math.sqrt(this.points.length), ...RADIUS_RANGE) * Math.min(viewport.zoom ** 0.4, MAX_GROWTH);
     for (const each of this.islands.toReversed()) this.#drawPoints(each, project, radius);
-    this.#drawNames(project);
+    this.#drawNames(project, radius);
   }
 
   /** The nearest point within reach of (x, y), with its place on the canvas. */
@@ -58,34 +60,36 @@ export class Painter {
   }
 
   /** The canvas's own style gives the theme: text in `color`, on `background-color`, new names in `accent-color`. */
-  #drawNames(project) {
+  #drawNames(project, radius) {
     const { context, highlight, viewport } = this;
     const { color, backgroundColor, accentColor, fontFamily } = getComputedStyle(this.canvas);
+    Object.assign(context, { font: `600 12px ${fontFamily}`, textBaseline: "middle", globalAlpha: 1 });
+    Object.assign(context, { strokeStyle: backgroundColor, lineWidth: HALO, lineJoin: "round" });
     const taken = [];
-    Object.assign(context, { font: `600 11.5px ${fontFamily}`, textAlign: "center", textBaseline: "middle" });
-    for (const { name, known, points, top } of this.islands) {
+    for (const { name, known, points, top, bottom } of this.islands) {
       if (!name || (highlight && !points.some(highlight))) continue;
-      const { x, y } = project(top);
-      if (x < 0 || x > viewport.width) continue;
+      const [above, below] = [project(top), project(bottom)];
+      if (above.x < 0 || above.x > viewport.width) continue;
       const width = context.measureText(name).width + 2 * LABEL_PADDING;
-      const box = { left: Math.min(Math.max(x - width / 2, 0), viewport.width - width), top: y - LABEL_HEIGHT, width };
-      if (taken.some((other) => overlap(box, other))) continue;
+      const left = clamp(above.x - width / 2, 0, viewport.width - width);
+      const box = [above.y - radius - LABEL_HEIGHT, below.y + radius]
+        .map((y) => ({ left, top: y, width }))
+        .find((place) => place.top >= 0 && !taken.some((other) => overlap(place, other)));
+      if (!box) continue;
       taken.push(box);
-      Object.assign(context, { fillStyle: backgroundColor, globalAlpha: OPACITY });
-      context.beginPath();
-      context.roundRect(box.left, box.top, width, LABEL_HEIGHT, LABEL_HEIGHT / 2);
-      context.fill();
-      Object.assign(context, { fillStyle: known ? color : accentColor, globalAlpha: 1 });
-      context.fillText(name, box.left + width / 2, box.top + LABEL_HEIGHT / 2);
+      context.fillStyle = known ? color : accentColor;
+      context.strokeText(name, left + LABEL_PADDING, box.top + LABEL_HEIGHT / 2);
+      context.fillText(name, left + LABEL_PADDING, box.top + LABEL_HEIGHT / 2);
     }
   }
 }
 
+/** An intent's points, with the two places for its name. A few stray points do not move those. */
 function island({ name, known }, points, color) {
-  const quantile = (axis, share) =>
-    points.map((point) => point[axis]).sort((a, b) => a - b)[Math.floor(share * points.length)];
+  const [xs, ys] = ["x", "y"].map((axis) => Float32Array.from(points, (point) => point[axis]).sort());
+  const at = (share) => ({ x: xs[Math.floor(xs.length / 2)], y: ys[Math.floor(share * ys.length)] });
   const short = name?.length > LABEL_LENGTH ? `${name.slice(0, LABEL_LENGTH)}…` : name;
-  return { name: short, known, points, color, top: { x: quantile("x", 0.5), y: quantile("y", 0.04) } };
+  return { name: short, known, points, color, top: at(0.02), bottom: at(0.98) };
 }
 
 function overlap(a, b) {

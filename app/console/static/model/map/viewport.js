@@ -1,24 +1,26 @@
-// Where the map's unit square lies on the canvas, in CSS pixels.
+// Where the map's points lie on the canvas, in CSS pixels.
 
 const MAX_ZOOM = 60;
-const MARGIN = 28;
+const MARGIN = 32;
 
 export class Viewport {
   width = 0;
   height = 0;
 
-  constructor() {
+  constructor(points) {
+    this.bounds = { x: range(points.map(({ x }) => x)), y: range(points.map(({ y }) => y)) };
     this.reset();
   }
 
   reset() {
     this.zoom = 1;
-    this.centre = { x: 0.5, y: 0.5 };
+    this.centre = { x: this.bounds.x.middle, y: this.bounds.y.middle };
   }
 
-  /** The square is stretched to the canvas: the map's distances say only what is near what. */
+  /** The map is stretched to the canvas: its distances say only what is near what. */
   get scale() {
-    return { x: this.zoom * (this.width - 2 * MARGIN), y: this.zoom * (this.height - 2 * MARGIN) };
+    const fit = (pixels, { length }) => (this.zoom * (pixels - 2 * MARGIN)) / length;
+    return { x: fit(this.width, this.bounds.x), y: fit(this.height, this.bounds.y) };
   }
 
   /** A function from the map's places to the canvas's. */
@@ -42,6 +44,11 @@ export class Viewport {
   }
 }
 
-function clamp(value, low, high) {
+function range(values) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  return { middle: (low + high) / 2, length: high - low || 1 };
+}
+
+export function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);
 }
