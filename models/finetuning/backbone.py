@@ -40,9 +40,11 @@ class Backbone(nn.Module, ABC):
     def __init__(self, latest: Tensor, dropout: float) -> None:
         super().__init__()
         self.latest, self.dropout = latest, dropout
+        self.is_recent = torch.zeros(len(latest), dtype=torch.bool)
 
     def forward(self, rows: Tensor, views: int = 1) -> Tensor:
         """(views, rows, width), each view under its own dropout."""
+        self.is_recent[rows] = True
         return F.dropout(self._views(rows, views), self.dropout)
 
     @abstractmethod
@@ -54,6 +56,14 @@ class Backbone(nn.Module, ABC):
 
     def refresh_all(self) -> Tensor:
         return self.refresh(torch.arange(len(self.latest)))
+
+    def begin_epoch(self) -> None:
+        self.is_recent.fill_(False)
+
+    def recent(self) -> Tensor:
+        """Every row's vector from some moment of this epoch. Only those that training left out cost a pass."""
+        self.refresh((~self.is_recent).nonzero()[:, 0])
+        return self.latest
 
 
 class FrozenBackbone(Backbone):

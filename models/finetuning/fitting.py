@@ -80,7 +80,7 @@ def _attempt(task: Task, parameters: P, build: Build[P]) -> Learned:
     tuned = TunedEncoder(network, model.head, own_pooling=not parameters.trainable_layers)
     export(tuned, network.tokenizer, task.workspace / "encoder")
     task.progress.report("exporting", 1)
-    return Learned(clusters, tuned_encoder=task.workspace / "encoder", curves=curves)
+    return Learned(clusters, model.projection(), task.workspace / "encoder", curves)
 
 
 def _prepare(task: Task, network: Network, parameters: TuningParameters) -> tuple[Ints, Backbone]:

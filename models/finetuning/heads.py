@@ -1,11 +1,22 @@
 """The layers that the methods put on top of an encoder."""
 
-from torch import nn
+import numpy as np
+from torch import Tensor, nn
+
+from models.head import Head
 
 
-def fresh_linear(inputs: int, outputs: int) -> nn.Linear:
+def fresh_linear(inputs: int, outputs: int, *, bias: bool = True) -> nn.Linear:
     """A linear layer that starts as BERT's own do."""
-    layer = nn.Linear(inputs, outputs)
+    layer = nn.Linear(inputs, outputs, bias)
     nn.init.normal_(layer.weight, std=0.02)
-    nn.init.zeros_(layer.bias)
+    if bias:
+        nn.init.zeros_(layer.bias)
     return layer
+
+
+def linear_head(weight: Tensor) -> Head:
+    """The map of a linear layer without bias, as a `Head`: x = relu(x) - relu(-x)."""
+    matrix = weight.detach().cpu().numpy().T
+    identity, zeros = np.eye(len(weight), dtype=np.float32), np.zeros(len(weight), dtype=np.float32)
+    return Head(np.hstack([matrix, -matrix]), np.tile(zeros, 2), np.vstack([identity, -identity]), zeros)

@@ -61,13 +61,16 @@ class PackedLayer(nn.Module):
         return torch.cat([tracked, rest]).index_select(0, torch.cat([sampled, others]).argsort())
 
     def _attend(self, tokens: Tensor, packing: Packing, bias: Tensor | None) -> Tensor:
-        heads = (linear(tokens).unflatten(1, (self.n_heads, -1)) for linear in (self.query, self.key, self.value))
+        heads = [linear(tokens).unflatten(1, (self.n_heads, -1)) for linear in (self.query, self.key, self.value)]
         attended = []
-        for block in zip(*map(packing.blocks, heads), strict=True):
-            query, key, value = (part.transpose(1, 2) for part in block)
-            length = query.shape[2]
-            mask = None if bias is None else bias[..., :length, :length].contiguous()
-            attended.append(F.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(0, 1))
+        # In bf16, the backward pass of such short texts takes seven times as long on a CPU.
+        with torch.autocast(tokens.device.type, enabled=False):
+            for block in zip(*map(packing.blocks, heads), strict=True):
+                query, key, value = (part.float().transpose(1, 2) for part in block)
+                length = query.shape[2]
+                mask = None if bias is None else bias[..., :length, :length].contiguous()
+                mixed = F.scaled_dot_product_attention(query, key, value, mask)
+                attended.append(mixed.transpose(1, 2).to(heads[0].dtype).flatten(0, 1))
         return torch.cat(attended).flatten(1)
 
     def _transform(self, tokens: Tensor, attended: Tensor) -> Tensor:

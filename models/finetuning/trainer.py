@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from models.finetuning import checkpoints
 from models.finetuning.backbone import Backbone
 from models.finetuning.checkpoints import Checkpoint, Tensors
+from models.head import Head
 from models.methods.presets import TuningParameters
 from models.progress import Progress
 
@@ -37,7 +38,7 @@ class Stage(ABC):
     def losses(self, epoch: int) -> Iterator[Tensor]:
         """The loss of each step in turn."""
 
-    def review(self) -> dict[str, float]:
+    def review(self, epoch: int) -> dict[str, float]:
         """Close an epoch, and give its points for the training curves."""
         return {}
 
@@ -46,7 +47,7 @@ class Stage(ABC):
 
 
 class Model(nn.Module, ABC):
-    """What a method trains: a backbone, a head that maps it to the learned space, and whatever else it needs."""
+    """What a method trains: a backbone, a head that is exported with it, and whatever else it needs."""
 
     backbone: Backbone
     head: nn.Module
@@ -58,6 +59,10 @@ class Model(nn.Module, ABC):
     @abstractmethod
     def assign(self, pooled: Tensor) -> Tensor:
         """The cluster of each of the fitted rows, given their pooled vectors."""
+
+    def projection(self) -> Head | None:
+        """The map from `head` to the space of the clusters, if that is another."""
+        return None
 
 
 def epochs_since_peak(scores: Sequence[float]) -> int:
@@ -105,7 +110,7 @@ class Trainer:
             if stage.finished(self.curves):
                 break
             self._train(stage, epoch, optimizer, progress)
-            self._review(stage)
+            self._review(stage, epoch)
             self._save(stage, epoch + 1, optimizer)
             progress.report(stage.name, (epoch + 1) / stage.epochs)
         if self.best:
@@ -115,6 +120,7 @@ class Trainer:
     def _train(self, stage: Stage, epoch: int, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
         self._reseed(stage, epoch)
         self.model.train()
+        self.model.backbone.begin_epoch()
         losses = []
         for step, loss in enumerate(stage.losses(epoch), start=epoch * stage.steps):
             progress.report(stage.name, step / (stage.epochs * stage.steps))
@@ -128,9 +134,9 @@ class Trainer:
         self.curves.setdefault(f"{stage.name}_loss", []).append(float(torch.stack(losses).mean()))
 
     @torch.no_grad()
-    def _review(self, stage: Stage) -> None:
+    def _review(self, stage: Stage, epoch: int) -> None:
         self.model.eval()
-        for name, value in stage.review().items():
+        for name, value in stage.review(epoch).items():
             self.curves.setdefault(name, []).append(value)
         if stage.score and not epochs_since_peak(self.curves[stage.score]):
             self.best = {name: tensor.to("cpu", copy=True) for name, tensor in self.model.state_dict().items()}

@@ -20,6 +20,9 @@ class TuningParameters:
     preset: Literal["default", "paper"] = parameter(
         "default", "`paper` selects the published settings. Other parameters override a preset."
     )
+    guided: bool = from_preset(
+        "Start from the encoder's own clusters, measure by cosine, and keep labeled texts in their clusters."
+    )
     trainable_layers: int = from_preset("How many of the encoder's top layers are trained.", ge=0, le=48)
     batch_size: int = from_preset("Texts in a training step.", ge=SMALLEST_BATCH, le=2048)
     learning_rate: float = from_preset("The peak rate of the encoder's layers.", gt=0, le=0.1)
@@ -28,7 +31,7 @@ class TuningParameters:
     gradient_stride: int = parameter(
         4, "The top layer back-propagates through one token in this many. 1 gives the exact gradient.", ge=1, le=16
     )
-    max_texts: int = parameter(30_000, "A corpus with more distinct texts is fitted on a sample.", ge=10, le=1_000_000)
+    max_texts: int = parameter(30_000, "A corpus with more distinct texts is fitted on a sample.", ge=10, le=200_000)
     cache_megabytes: int = parameter(
         2048, "Memory for the frozen layers' output. A corpus that needs more is fitted on a sample.", ge=1, le=65_536
     )

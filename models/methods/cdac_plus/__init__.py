@@ -11,25 +11,30 @@ from models.methods.presets import TuningParameters, from_preset
 class Parameters(TuningParameters):
     PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
         "default": {
+            "guided": True,
             "trainable_layers": 1,
-            "batch_size": 256,
-            "learning_rate": 1e-4,
-            "head_learning_rate": 3e-4,
+            "batch_size": 128,
+            "learning_rate": 2e-4,
+            "head_learning_rate": 1e-4,
             "dropout": 0.1,
-            "threshold_step": 0.06,
+            "supervised_weight": 1.0,
+            "threshold_step": 0.09,
             "refinement_epochs": 2,
         },
         "paper": {
+            "guided": False,
             "trainable_layers": 1,
             "batch_size": 256,
             "learning_rate": 5e-5,
             "head_learning_rate": 5e-5,
             "dropout": 0.1,
+            "supervised_weight": 5.0,
             "threshold_step": 0.0099,
             "refinement_epochs": 100,
         },
     }
 
+    supervised_weight: float = from_preset("The weight of each epoch's pass over the labeled texts.", gt=0, le=100)
     threshold_step: float = from_preset(
         "How far lambda rises each epoch. The pairwise stage ends when it reaches 0.45.", ge=0.001, le=0.45
     )

@@ -11,16 +11,18 @@ from models.methods.presets import TuningParameters, from_preset
 class Parameters(TuningParameters):
     PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
         "default": {
+            "guided": True,
             "trainable_layers": 1,
             "batch_size": 128,
-            "learning_rate": 1e-4,
-            "head_learning_rate": 3e-4,
+            "learning_rate": 3e-4,
+            "head_learning_rate": 1e-3,
             "dropout": 0.1,
-            "pretraining_epochs": 20,
-            "epochs": 6,
-            "temperature": 0.05,
+            "pretraining_epochs": 10,
+            "epochs": 8,
+            "temperature": 0.1,
         },
         "paper": {
+            "guided": False,
             "trainable_layers": 1,
             "batch_size": 128,
             "learning_rate": 5e-5,

@@ -5,10 +5,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 
-def contrastive_loss(first: Tensor, second: Tensor, temperature: float) -> Tensor:
-    """Each text's first view must pick out its second among the batch's, by cosine (eqs. 3 and 4)."""
+def contrastive_loss(first: Tensor, second: Tensor, temperature: float, positives: Tensor | None = None) -> Tensor:
+    """Each text's first view must pick out its second among the batch's, by cosine (eqs. 3 and 4).
+
+    A (rows, rows) mask of `positives` names more right answers, whose losses are averaged.
+    """
     similarities = F.normalize(first) @ F.normalize(second).T
-    return F.cross_entropy(similarities / temperature, torch.arange(len(first), device=first.device))
+    answers = torch.eye(len(first), device=first.device) if positives is None else positives.float()
+    return F.cross_entropy(similarities / temperature, answers / answers.sum(dim=1, keepdim=True))
 
 
 def distillation_loss(anchors: Tensor, students: Tensor, groups: Tensor) -> Tensor:

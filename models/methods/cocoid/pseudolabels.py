@@ -14,6 +14,11 @@ def align(clustering: Clustering, previous_centroids: Tensor) -> Clustering:
     return Clustering(order.argsort()[clustering.clusters], clustering.centroids[order], clustering.inertia)
 
 
+def ranks_within(sorted_values: Tensor) -> Tensor:
+    """How many equal values come before each."""
+    return torch.arange(len(sorted_values)) - torch.searchsorted(sorted_values, sorted_values)
+
+
 def shuffle_in_groups(clusters: Tensor, size: int) -> tuple[Tensor, Tensor]:
     """Every row once, in random groups of up to `size` cluster mates: the rows, and the group of each.
 
@@ -21,8 +26,6 @@ def shuffle_in_groups(clusters: Tensor, size: int) -> tuple[Tensor, Tensor]:
     """
     rows = torch.randperm(len(clusters))
     rows = rows[clusters[rows].argsort(stable=True)]
-    in_order = clusters[rows]
-    ranks = torch.arange(len(rows)) - torch.searchsorted(in_order, in_order)
-    groups = torch.randperm(len(rows))[(ranks % size == 0).cumsum(0) - 1]
+    groups = torch.randperm(len(rows))[(ranks_within(clusters[rows]) % size == 0).cumsum(0) - 1]
     groups, order = groups.sort(stable=True)
     return rows[order], groups

@@ -1,0 +1,121 @@
+"""CDAC+ as published: classify pairs of texts as similar or not, then refine the clusters."""
+
+from collections.abc import Iterator
+from math import ceil
+
+import torch
+from torch import Tensor, nn
+
+from models.clustering.kmeans import kmeans
+from models.finetuning.backbone import Backbone
+from models.finetuning.heads import fresh_linear, linear_head
+from models.finetuning.trainer import Curves, Model, Stage
+from models.head import Head
+from models.methods.cdac_plus import Parameters, losses
+from models.methods.interface import UNLABELED
+
+SETTLED_SHARE = 0.001
+RESTARTS = 10
+
+
+class CDACPlus(Model):
+    targets: Tensor
+    clusters: Tensor
+
+    def __init__(self, backbone: Backbone, labels: Tensor, n_clusters: int, parameters: Parameters) -> None:
+        super().__init__()
+        self.backbone, self.n_clusters, self.settings = backbone, n_clusters, parameters
+        self.labels = labels if parameters.constraints else torch.full_like(labels, UNLABELED)
+        (n_texts, width), dimensions = backbone.latest.shape, max(n_clusters, 2)  # One has no angles.
+        self.head = nn.Sequential(fresh_linear(width, width), nn.Tanh(), nn.Dropout(parameters.dropout))
+        self.output = fresh_linear(width, dimensions, bias=False)
+        self.centroids = nn.Parameter(torch.zeros(n_clusters, dimensions))
+        self.targets = nn.Buffer(torch.zeros(n_texts, n_clusters))
+        self.clusters = nn.Buffer(torch.zeros(n_texts, dtype=torch.long))
+
+    def stages(self) -> list[Stage]:
+        return [Pairwise(self), Refinement(self)]
+
+    def represent(self, pooled: Tensor) -> Tensor:
+        """(rows, dimensions), by eq. 2."""
+        representations: Tensor = self.output(self.head(pooled))
+        return representations
+
+    def place_centroids(self, pooled: Tensor) -> None:
+        found = kmeans(self.represent(pooled), self.n_clusters, seed=torch.initial_seed(), restarts=RESTARTS)
+        self.centroids.copy_(found.centroids)
+
+    def soft_assignment(self, pooled: Tensor) -> Tensor:
+        return losses.soft_assignment(self.represent(pooled), self.centroids)
+
+    def target_distribution(self, q: Tensor) -> Tensor:
+        return losses.target_distribution(q)
+
+    def assign(self, pooled: Tensor) -> Tensor:
+        """Eq. 13."""
+        if not self.settings.refinement_epochs:
+            self.place_centroids(pooled)
+        return self.soft_assignment(pooled).argmax(dim=1)
+
+    def projection(self) -> Head:
+        """Kept out of the encoder, whose wide output can still tell that a text is like none of the corpus."""
+        return linear_head(self.output.weight)
+
+    def batches(self, rows: Tensor) -> tuple[Tensor, ...]:
+        return rows[torch.randperm(len(rows))].tensor_split(self.n_batches(rows)) if len(rows) else ()
+
+    def n_batches(self, rows: Tensor) -> int:
+        return ceil(len(rows) / self.settings.batch_size)
+
+
+class Pairwise(Stage):
+    """Each epoch is a pass over the labeled rows, then one over all rows with pairs chosen by the thresholds."""
+
+    name = "pairwise"
+
+    def __init__(self, model: CDACPlus) -> None:
+        self.model, self.thresholds = model, losses.threshold_schedule(model.settings.threshold_step)
+        self.rows = torch.arange(len(model.labels))
+        self.labeled_rows = self.rows[model.labels.cpu() != UNLABELED]
+        self.epochs, self.steps = len(self.thresholds), model.n_batches(self.labeled_rows) + model.n_batches(self.rows)
+
+    def losses(self, epoch: int) -> Iterator[Tensor]:
+        model = self.model
+        for weight, pool in (model.settings.supervised_weight, self.labeled_rows), (1, self.rows):
+            for rows in model.batches(pool):
+                similarities = losses.similarity_matrix(model.represent(model.backbone(rows)[0]))
+                pairs = losses.select_pairs(similarities, model.labels[rows], *self.thresholds[epoch])
+                yield weight * losses.similarity_loss(similarities, *pairs)
+
+
+class Refinement(Stage):
+    """Trains towards sharpened assignments, until next to none of them change."""
+
+    name = "refinement"
+
+    def __init__(self, model: CDACPlus) -> None:
+        self.model, self.rows = model, torch.arange(len(model.labels))
+        self.epochs, self.steps = model.settings.refinement_epochs, model.n_batches(self.rows)
+
+    def start(self) -> None:
+        pooled = self.model.backbone.refresh_all()
+        self.model.place_centroids(pooled)
+        self._set_targets(pooled)
+
+    def losses(self, epoch: int) -> Iterator[Tensor]:
+        model = self.model
+        for rows in model.batches(self.rows):
+            yield losses.refinement_loss(model.soft_assignment(model.backbone(rows)[0]), model.targets[rows])
+
+    def review(self, epoch: int) -> dict[str, float]:
+        previous = self.model.clusters.clone()
+        self._set_targets(self.model.backbone.recent())
+        return {"changed_share": float((self.model.clusters != previous).float().mean())}
+
+    def finished(self, curves: Curves) -> bool:
+        return curves.get("changed_share", [1])[-1] < SETTLED_SHARE
+
+    def _set_targets(self, pooled: Tensor) -> None:
+        q = self.model.soft_assignment(pooled)
+        self.model.clusters.copy_(q.argmax(dim=1))
+        self.model.targets.copy_(self.model.target_distribution(q))

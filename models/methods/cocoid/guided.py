@@ -1,0 +1,120 @@
+"""CoCoID for an encoder whose geometry is worth keeping, with labels that guide every step.
+
+All is measured by cosine, labels hold their clusters, and a text's mates are its near neighbors.
+"""
+
+from collections.abc import Iterator
+from math import ceil
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from models.clustering.kmeans import Clustering
+from models.clustering.silhouette import silhouette
+from models.finetuning.backbone import Backbone, mixed_precision
+from models.finetuning.guidance import centering_layer, guided_kmeans, label_directions
+from models.finetuning.trainer import Stage
+from models.methods.cocoid import Parameters
+from models.methods.cocoid.losses import contrastive_loss, distillation_loss
+from models.methods.cocoid.model import FIRST_RESTARTS, CoCoID, Pretraining, SelfTraining
+from models.methods.interface import UNLABELED
+
+LOGIT_SCALE = 10
+NEIGHBORS, EPOCHS_PER_SEARCH = 15, 3
+LABELED_SHARE = 0.25
+"""Of a batch's size: how many labeled rows join it."""
+PSEUDO_LABEL_WEIGHT = 0.2
+"""At full weight, training only confirms the first clusters, errors included."""
+
+
+class CosineClassifier(nn.Linear):
+    def __init__(self, directions: Tensor) -> None:
+        super().__init__(directions.shape[1], len(directions), bias=False)
+        self.load_state_dict({"weight": directions})
+
+    def forward(self, features: Tensor) -> Tensor:
+        return LOGIT_SCALE * F.normalize(features, dim=-1) @ F.normalize(self.weight).T
+
+
+class GuidedCoCoID(CoCoID):
+    neighbors: Tensor
+
+    def __init__(self, backbone: Backbone, labels: Tensor, n_clusters: int, parameters: Parameters) -> None:
+        super().__init__(backbone, labels, n_clusters, parameters)
+        pooled = backbone.refresh_all()
+        self.untrained = F.normalize(pooled - pooled.mean(dim=0))
+        self.head = nn.Sequential(centering_layer(pooled), nn.Tanh())
+        if len(self.labeled_rows):
+            self.label_classifier = CosineClassifier(label_directions(self.untrained, labels))
+        self.cluster_classifier = CosineClassifier(self.centroids)
+        self.neighbors = nn.Buffer(torch.zeros(len(labels), min(NEIGHBORS, len(labels) - 1), dtype=torch.long))
+
+    def stages(self) -> list[Stage]:
+        return [Pretraining(self, self.labeled_rows, held_out=torch.empty(0)), GuidedSelfTraining(self)]
+
+    def features(self, rows: Tensor, views: int) -> Tensor:
+        return F.normalize(self.head(self.backbone(rows, views)), dim=-1)
+
+    def assign(self, pooled: Tensor) -> Tensor:
+        return guided_kmeans(self.head(pooled), self.labels, self.n_clusters, 0, self.centroids).clusters
+
+
+class GuidedSelfTraining(SelfTraining):
+    model: GuidedCoCoID
+
+    def start(self) -> None:
+        features = F.normalize(self.model.head(self.model.backbone.refresh_all()))
+        self.adopt(guided_kmeans(features, self.model.labels, self.model.n_clusters, FIRST_RESTARTS))
+        self._find_neighbors(features)
+
+    def losses(self, epoch: int) -> Iterator[Tensor]:
+        labeled, size = self.model.labeled_rows, self.settings.batch_size
+        shuffled = shuffle_with_neighbors(self.model.neighbors.cpu(), self.settings.mates)
+        for rows, groups in zip(*(part.split(size) for part in shuffled), strict=True):
+            joining = labeled[torch.randperm(len(labeled))[: int(LABELED_SHARE * size)]]
+            alone = -1 - torch.arange(len(joining))
+            yield self.joint_loss(torch.cat([rows, joining]), torch.cat([groups, alone]).to(self.model.labels.device))
+
+    def joint_loss(self, rows: Tensor, groups: Tensor) -> Tensor:
+        """Eq. 6, in which a label outweighs a pseudo-label, and mates and texts of one label count as positives."""
+        features, labels = self.model.features(rows, views=2), self.model.labels[rows]
+        logits, labeled = self.model.cluster_classifier(features), labels != UNLABELED
+        errors = F.cross_entropy(logits[0], self.model.clusters[rows], reduction="none")
+        positives = (groups[:, None] == groups) | ((labels[:, None] == labels) & labeled)
+        contrast = contrastive_loss(features[0], features[1], self.settings.temperature, positives)
+        return (
+            (errors * labeled).sum() / labeled.sum().clamp(min=1)
+            + PSEUDO_LABEL_WEIGHT * errors.mean()
+            + self.settings.contrastive_weight * contrast
+            + self.settings.distillation_weight * distillation_loss(logits[0], logits[1], groups)
+        )
+
+    def review(self, epoch: int) -> dict[str, float]:
+        model = self.model
+        features = F.normalize(model.head(model.backbone.recent()))
+        self.adopt(guided_kmeans(features, model.labels, model.n_clusters, 1, model.centroids))
+        if epoch % EPOCHS_PER_SEARCH == 1 and epoch + 1 < self.epochs:
+            self._find_neighbors(features)
+        return {"silhouette": silhouette(features, model.clusters)}
+
+    def adopt(self, clustering: Clustering) -> None:
+        """The classifier moves to the new centroids, so the clusters need no alignment."""
+        super().adopt(clustering)
+        self.model.cluster_classifier.weight.copy_(clustering.centroids)
+
+    def _find_neighbors(self, features: Tensor) -> None:
+        """Near both now and before training, so that an error of training cannot feed itself."""
+        points, neighbors = torch.cat([self.model.untrained, features], dim=1), self.model.neighbors
+        with mixed_precision(points.device):
+            for block, found in zip(points.split(1024), neighbors.split(1024), strict=True):
+                found.copy_((block @ points.T).float().topk(1 + neighbors.shape[1]).indices[:, 1:])
+
+
+def shuffle_with_neighbors(neighbors: Tensor, mates: int) -> tuple[Tensor, Tensor]:
+    """As many rows as the corpus has, in groups of a random row and some of its neighbors, and the group of each."""
+    n_rows, size = len(neighbors), 1 + min(mates, neighbors.shape[1])
+    anchors = torch.randperm(n_rows)[: ceil(n_rows / size)]
+    drawn = torch.rand(len(anchors), neighbors.shape[1]).argsort(dim=1)[:, : size - 1]
+    rows = torch.cat([anchors[:, None], neighbors[anchors].gather(1, drawn)], dim=1)
+    return rows.flatten()[:n_rows], torch.arange(n_rows) // size
