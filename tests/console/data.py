@@ -6,6 +6,7 @@ KEY, CLASSIFY_KEY = "a-full-key-for-the-console-tests", "a-key-that-may-only-cla
 MARKUP = "<script>alert(1)<script><img src=x onerror=alert(2)>"
 MARKUP_TEXT = f"parcel delivery courier shipping </span>{MARKUP}</script>"
 MISLABELED = sentences("refund", 1, seed=1)[0]
+REPEATED = sentences("password", 1, seed=1)[0]
 HEADER = ("text", "label", "timestamp")
 
 
@@ -24,4 +25,5 @@ ROWS = [
     *_topic("invoice"),
     (MARKUP_TEXT, MARKUP, None),
     (MISLABELED, MARKUP, None),
+    *[(REPEATED, None, None)] * 3,
 ]

@@ -45,6 +45,14 @@ def test_saving_unmatched_traffic_leaves_a_switch_made_meanwhile_alone(page, vis
     assert (production(service)["model_id"], production(service)["save_unmatched_to"]) == (grown, corpus["id"])
 
 
+def test_deleting_an_aliased_model_is_refused_with_the_reason(page, visit, service, corpus, model):
+    ok(service.put("/v1/aliases/production", json={"model_id": model}))
+    visit(f"/corpora/{corpus['id']}")
+    press(page, f"Delete {model}")
+    press(page.get_by_role("dialog"), "Delete")
+    expect(page.get_by_role("alert")).to_contain_text("point at the model")
+
+
 def test_the_overview_names_the_intent_that_the_base_model_lacked(page, visit, service, grown):
     visit(f"/models/{grown}")
     name = intent_of(service, grown, "repair")["name"]

@@ -30,6 +30,9 @@ def test_a_file_goes_from_upload_to_export_and_is_deleted(page, deploy):
         assert {topic_of(row["text"]) for row in exported if row["intent_name"] == "refund"} == {"refund"}
 
         page.get_by_role("link", name="log.csv").click()
+        page.get_by_role("button", name="Delete mod_").click()
+        confirm(page, "Delete")
+        expect(page.get_by_text("No model yet")).to_be_visible()
         press(page, "Delete corpus")
         confirm(page, "Delete")
         expect(page.get_by_text("Upload a log")).to_be_visible()

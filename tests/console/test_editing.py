@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.console.data import REPEATED
 from tests.console.steps import confirm, heading, intent_of, press
 
 
@@ -77,18 +78,18 @@ def test_splitting_accepting_and_dismissing_regroup_the_list(page, service, mode
     expect(listed(page, "Dismissed")).to_have_count(0)
 
 
-def test_chosen_rows_move_to_the_unassigned(page, service, model, password):
-    texts = [row["text"] for row in service.items(f"/v1/models/{model}/intents/{password['id']}/utterances")[:2]]
-    for text in texts:
-        page.get_by_role("checkbox", name=text, exact=True).check()
-    press(page, "Move 2")
+def test_a_moved_row_takes_its_copies_along_and_tops_the_unassigned(page, service, model, password):
+    page.get_by_label("Search these rows").fill(REPEATED)
+    expect(page.locator("tbody tr")).to_have_count(3)
+    page.get_by_role("checkbox", name=REPEATED).first.check()
+    press(page, "Move 1")
     page.get_by_role("dialog").get_by_role("combobox").select_option(label="None of these")
     confirm(page, "Move")
-    expect(page.get_by_text(texts[0], exact=True).and_(page.locator("td *"))).to_have_count(0)
-    assert service.intent_ids(model, texts) == [None, None]
+    expect(page.get_by_text("No match")).to_be_visible()
+    assert service.intent_ids(model, [REPEATED]) == [None]
 
     page.get_by_role("link", name="Unassigned").click()
-    expect(page.get_by_role("region", name="Unassigned")).to_contain_text(texts[0])
+    expect(page.get_by_role("region", name="Repeated").get_by_role("cell")).to_have_text([REPEATED, "3", "Move"])
 
 
 def test_an_intent_is_found_and_renamed_by_keyboard_alone(page, visit, service, model):

@@ -17,7 +17,7 @@ export async function aliasesPage() {
     const corpus = corpora.find(({ id }) => id === alias.save_unmatched_to);
     return h(
       "div.row",
-      corpus ? h("a", { href: `#/corpora/${corpus.id}` }, corpus.name) : h("span.muted", "Not saved"),
+      corpus ? h("a", { href: `#/corpora/${corpus.id}` }, corpus.name) : h("span.muted", "Traffic is not saved"),
       iconButton("rename", `Change where ${alias.name} saves unmatched traffic`, () => chooseCorpus(alias, corpora)),
     );
   }
@@ -39,7 +39,7 @@ export async function aliasesPage() {
       title: "Aliases",
       details: ["Names that your clients call, so that you can switch the model behind them."],
     }),
-    h("div.card", aliases.length ? table(columns, aliases) : none),
+    h("div.card.wrapping", aliases.length ? table(columns, aliases) : none),
   ];
 }
 

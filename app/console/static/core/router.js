@@ -55,6 +55,7 @@ function swap(content, arriving) {
   const hadFocus = main.contains(focused);
   const scrolled = [...main.querySelectorAll(".scroller")].map(({ id, scrollTop }) => [id, scrollTop]);
   fill(main, content);
+  if (!scrolled.length) main.querySelector(".scroller [aria-current]")?.scrollIntoView({ block: "nearest" });
   for (const [id, top] of scrolled) document.getElementById(id)?.scrollTo({ top });
   if (hadFocus || arriving) {
     (document.getElementById(focused.id) ?? main.querySelector("h1"))?.focus({ preventScroll: true });

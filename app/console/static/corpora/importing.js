@@ -29,6 +29,7 @@ export async function importFiles(files, corpusId) {
 async function importFile(file, corpusId) {
   const options = await readerOptions();
   const [problem, preview, action] = [h("div.problem"), h("div.stack"), h("button.button.primary", "Import")];
+  const nameInput = h("input", { name: "name", placeholder: file.name, maxlength: 200 });
   let previewed, corpus;
 
   function send(values) {
@@ -49,7 +50,7 @@ async function importFile(file, corpusId) {
     try {
       fill(preview, previewView(await send({ ...values, dry_run: true })));
       previewed = JSON.stringify(values);
-      action.focus();
+      if (document.activeElement !== nameInput) action.focus();
     } catch (error) {
       fill(preview);
       fill(problem, notice("error", error.message));
@@ -64,7 +65,7 @@ async function importFile(file, corpusId) {
   }
 
   options.element.addEventListener("input", nameAction);
-  const nameInput = h("input", { name: "name", placeholder: file.name, maxlength: 200 });
+
   const closed = formDialog({
     title: `Import ${file.name}`,
     body: [problem, preview, options.element, !corpusId && field("Corpus name", nameInput)],

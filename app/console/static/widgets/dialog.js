@@ -13,6 +13,7 @@ export const STAY_OPEN = Symbol();
 export function formDialog({ title, body, action = "Close", submit, danger = false, wide = false }) {
   const problem = h("div.problem");
   let submitted = false;
+  let underWay;
 
   async function attempt(values) {
     fill(problem);
@@ -31,14 +32,22 @@ export function formDialog({ title, body, action = "Close", submit, danger = fal
     submit && button("Cancel", () => dialog.close()),
     action instanceof Element ? action : h(`button.button.${danger ? "danger" : "primary"}`, action),
   );
-  const content = form("form", attempt, h("h2", title), h("div.stack", body), problem, footer);
+  const content = form(
+    "form",
+    (values) => (underWay = attempt(values)),
+    h("h2", title),
+    h("div.stack", body),
+    problem,
+    footer,
+  );
   const dialog = h(wide ? "dialog.wide" : "dialog", { "aria-label": title }, content);
   document.body.append(dialog);
   dialog.showModal();
   if (!wide) dialog.querySelector("input[type=text]")?.select();
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
+    dialog.addEventListener("close", async () => {
       dialog.remove();
+      await Promise.allSettled([underWay]); // Closing the dialog does not call back a request.
       resolve(submitted);
     });
   });

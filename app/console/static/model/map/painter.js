@@ -3,6 +3,8 @@
 import { clamp } from "./viewport.js";
 
 const REACH = 14;
+const POINT_COVER = 0.06;
+const AREA_PER_NAME = 11_000;
 const RADIUS_RANGE = [1.6, 4.5];
 const MAX_GROWTH = 2;
 const [OPACITY, DIMMED] = [0.85, 0.1];
@@ -28,8 +30,8 @@ export class Painter {
     context.reset();
     context.scale(devicePixelRatio, devicePixelRatio);
     const project = viewport.projection();
-    const radius =
-      clamp(100 / Math.sqrt(this.points.length), ...RADIUS_RANGE) * Math.min(viewport.zoom ** 0.4, MAX_GROWTH);
+    const fitting = Math.sqrt((POINT_COVER * viewport.area) / this.points.length / Math.PI);
+    const radius = clamp(fitting, ...RADIUS_RANGE) * Math.min(viewport.zoom ** 0.4, MAX_GROWTH);
     for (const each of this.islands.toReversed()) this.#drawPoints(each, project, radius);
     this.#drawNames(project, radius);
   }
@@ -67,6 +69,7 @@ export class Painter {
     Object.assign(context, { strokeStyle: backgroundColor, lineWidth: HALO, lineJoin: "round" });
     const taken = [];
     for (const { name, known, points, top, bottom } of this.islands) {
+      if (taken.length > viewport.area / AREA_PER_NAME) break;
       if (!name || (highlight && !points.some(highlight))) continue;
       const [above, below] = [project(top), project(bottom)];
       if (above.x < 0 || above.x > viewport.width) continue;
@@ -74,7 +77,9 @@ export class Painter {
       const left = clamp(above.x - width / 2, 0, viewport.width - width);
       const box = [above.y - radius - LABEL_HEIGHT, below.y + radius]
         .map((y) => ({ left, top: y, width }))
-        .find((place) => place.top >= 0 && !taken.some((other) => overlap(place, other)));
+        .find(
+          (place) => place.top >= 0 && place.top < viewport.height && !taken.some((other) => overlap(place, other)),
+        );
       if (!box) continue;
       taken.push(box);
       context.fillStyle = known ? color : accentColor;

@@ -17,6 +17,10 @@ export class Viewport {
     this.centre = { x: this.bounds.x.middle, y: this.bounds.y.middle };
   }
 
+  get area() {
+    return this.width * this.height;
+  }
+
   /** The map is stretched to the canvas: its distances say only what is near what. */
   get scale() {
     const fit = (pixels, { length }) => (this.zoom * (pixels - 2 * MARGIN)) / length;
