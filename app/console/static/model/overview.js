@@ -55,14 +55,18 @@ function entry(workspace, map, intentId, ...content) {
 }
 
 function newIntents(workspace, map) {
-  const entries = workspace.newIntents
-    .slice(0, NEW_SHOWN)
-    .map(({ id, size, examples }) =>
-      entry(workspace, map, id, h("span.muted", number(size)), h("span.example", examples[0])),
-    );
+  const shown = workspace.newIntents.slice(0, NEW_SHOWN);
+  // The fewer the intents, the more room each has for examples.
+  const quote = (examples) => examples.slice(0, NEW_SHOWN / shown.length).map((text) => h("span.example", text));
+  const entries = shown.map(({ id, size, examples }) =>
+    entry(workspace, map, id, h("span.muted", number(size)), quote(examples)),
+  );
   const all = h("a", { href: `${workspace.href}/intents` }, `See all ${number(workspace.newIntents.length)}`);
   const none = empty("Nothing new", "Every intent is a known one. A finer granularity may find more.");
-  return card({ title: "New intents", aside: entries.length > 0 && all }, entries.length ? entries : none);
+  return card(
+    { title: "New intents", aside: shown.length < workspace.newIntents.length && all },
+    entries.length ? entries : none,
+  );
 }
 
 async function risers(workspace, map) {
