@@ -26,6 +26,7 @@ class Broker:
             task_publish_retry=False,
             # Redis redelivers an unacknowledged message after an hour, so acknowledge early and rely on leases.
             task_acks_late=False,
+            worker_cancel_long_running_tasks_on_connection_loss=True,  # Only late-acknowledged ones; avoids a warning.
             worker_prefetch_multiplier=1,
             worker_disable_prefetch=True,
             worker_enable_remote_control=False,
