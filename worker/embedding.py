@@ -25,7 +25,7 @@ def obtain_encoder(store: Store, source: EncoderSource) -> tuple[str, Encoder]:
     """The stored export of a pinned encoder and its key. It is downloaded and exported if there is no sound one."""
     for key in encoders.exports_of(store, str(source.revision)):
         with suppress(DamagedError):
-            return key, encoders.load(store, key)
+            return key, encoders.load(store, key, bulk=True)
     from models.encoding.export import export
     from models.encoding.network import Network
 
@@ -33,7 +33,7 @@ def obtain_encoder(store: Store, source: EncoderSource) -> tuple[str, Encoder]:
         network = Network(source)
         export(network, network.tokenizer, Path(folder))
         key = encoders.save(store, str(source.revision), Path(folder))
-    return key, encoders.load(store, key)
+    return key, encoders.load(store, key, bulk=True)
 
 
 class EmbeddingCache:

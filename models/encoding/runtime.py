@@ -2,50 +2,79 @@
 
 import json
 import sys
-import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
 
 import numpy as np
 import tokenizers
 
 from models.arrays import Floats, unit
 from models.encoding.tokens import Tokenizer, batches_by_length
+from models.errors import ModelError
 from models.progress import SILENT, Progress
 
 # OpenVINO's model converter sends telemetry when imported. The runtime does without it.
 sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
 
-GRAPH, VOCABULARY, SETTINGS = "encoder.onnx", "tokenizer.json", "encoder.json"
-BATCH_TOKENS = 1024
+GRAPH, VOCABULARY, SETTINGS, PROBES = "encoder.onnx", "tokenizer.json", "encoder.json", "probes.json"
+BATCH_TOKENS, LIVE_PADDING = 768, 48
+MIN_COSINE = 0.999
 
 
 class Encoder:
-    """Thread-safe. Computes in bf16 where the processor has it, and otherwise in fp32."""
+    """Thread-safe. Computes in bf16 if this processor has it and gives torch's vectors with it, or else in fp32."""
 
-    def __init__(self, folder: Path, *, full_precision: bool = False) -> None:
+    def __init__(self, folder: Path, *, bulk: bool = False) -> None:
+        """With `bulk`, cores work on batches of their own: more texts a second, but a longer wait for one."""
         self.tokenizer = Tokenizer(
             tokenizers.Tokenizer.from_file(str(folder / VOCABULARY)), **json.loads((folder / SETTINGS).read_text())
         )
+        # Padding saves calls, but can change a vector's last bit, and a job's result must not depend on its batches.
+        self._max_padding = 0 if bulk else LIVE_PADDING
+        probes = json.loads((folder / PROBES).read_text())
+        expected = np.array(list(probes.values()))
+        self.width: int = expected.shape[1]
         core = openvino.Core()
         has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        precision = "bf16" if has_bf16 and not full_precision else "f32"
-        # Pinned threads could not move off a core that another process keeps busy.
-        options = {"INFERENCE_PRECISION_HINT": precision, "ENABLE_CPU_PINNING": False}
-        compiled = core.compile_model(folder / GRAPH, "CPU", options)
-        self.width: int = compiled.output().get_partial_shape()[1].get_length()
-        self._request = compiled.create_infer_request()
-        self._turn = threading.Lock()
+        for precision in ["bf16", "f32"] if has_bf16 else ["f32"]:
+            options = {
+                "INFERENCE_PRECISION_HINT": precision,
+                "PERFORMANCE_HINT": "THROUGHPUT" if bulk else "LATENCY",
+                "ENABLE_CPU_PINNING": False,  # Pinned threads could not leave a core that another process keeps busy.
+            }
+            compiled = core.compile_model(folder / GRAPH, "CPU", options)
+            streams = compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+            self._map = ThreadPoolExecutor(streams).map if streams > 1 else map
+            self._idle: SimpleQueue[Any] = SimpleQueue()
+            for _ in range(streams):
+                self._idle.put(compiled.create_infer_request())
+            # OpenVINO's bindings deadlock if two threads make a process's first call at once.
+            self._infer(self.tokenizer.encode([""]))
+            if np.all((self.embed(list(probes)) * expected).sum(axis=1) > MIN_COSINE):
+                return
+        raise ModelError("This encoder gives other vectors once exported to ONNX, so it cannot be served. Use another.")
 
     def embed(self, texts: Sequence[str], progress: Progress = SILENT) -> Floats:
         """Unit vectors, (texts, width)."""
         rows = self.tokenizer.encode(texts)
         vectors = np.empty((len(rows), self.width), dtype=np.float32)
-        batches = list(batches_by_length([len(row) for row in rows], BATCH_TOKENS))
-        for done, batch in enumerate(batches):
-            progress.report("embedding", done / len(batches))
-            inputs = self.tokenizer.pad([rows[row] for row in batch])
-            with self._turn:
-                vectors[batch] = self._request.infer(inputs)[0]
+        batches = list(batches_by_length([len(row) for row in rows], BATCH_TOKENS, self._max_padding))
+        tokens_done, tokens = 0, sum(map(len, rows))
+        inputs = [[rows[row] for row in batch] for batch in batches]
+        for batch, token_ids, computed in zip(batches, inputs, self._map(self._infer, inputs), strict=True):
+            vectors[batch] = computed
+            tokens_done += sum(map(len, token_ids))
+            progress.report("embedding", tokens_done / tokens)
         return unit(vectors)
+
+    def _infer(self, rows: list[list[int]]) -> Floats:
+        inputs, request = self.tokenizer.pad(rows), self._idle.get()
+        try:
+            vectors: Floats = request.infer(inputs)[0]
+        finally:
+            self._idle.put(request)
+        return vectors

@@ -1,3 +1,5 @@
+import json
+import shutil
 import subprocess
 import sys
 
@@ -6,9 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.encoding.runtime import PROBES, Encoder
 from models.encoding.source import BUILT_IN, EncoderSource
 from models.encoding.tokens import batches_by_length
 from models.errors import ModelError
+from tests.fixtures.topics import rows
 
 
 @given(st.lists(st.integers(1, 300)))
@@ -53,3 +57,18 @@ def test_the_runtime_loads_neither_torch_nor_telemetry():
     code = "import sys, models.encoding.runtime; print({'torch', 'openvino_telemetry'} & set(sys.modules))"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_an_export_that_does_not_give_torchs_vectors_is_refused(tiny_folder, tmp_path):
+    folder = shutil.copytree(tiny_folder, tmp_path / "copy")
+    probes = json.loads((folder / PROBES).read_text())
+    (folder / PROBES).write_text(json.dumps({text: vector[::-1] for text, vector in probes.items()}))
+
+    with pytest.raises(ModelError, match="cannot be served"):
+        Encoder(folder)
+
+
+def test_bulk_and_live_encoding_agree(tiny_folder, tiny_encoder):
+    texts = [text for text, _ in rows(size=200)]
+
+    np.testing.assert_allclose(Encoder(tiny_folder, bulk=True).embed(texts), tiny_encoder.embed(texts), atol=2e-3)
