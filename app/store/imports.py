@@ -132,7 +132,7 @@ def _identity(corpus_id: str, utterance: records.Utterance) -> int | None:
     if utterance.external_id and utterance.id_is_unique:
         parts: tuple[object, ...] = (utterance.external_id,)
     elif utterance.external_id:
-        parts = (utterance.external_id, utterance.text)
+        parts = (utterance.external_id, utterance.conversation_id, utterance.text)
     elif time or utterance.conversation_id:
         parts = (utterance.conversation_id, time, utterance.text)
     else:
