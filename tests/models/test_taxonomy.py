@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.edits import Dismiss, Intent, Merge, Move, Split
+from models.errors import ModelError
+from models.taxonomy import NO_INTENT, Taxonomy
+from models.texts import Corpus
+
+FOUND = Taxonomy([Intent(name, name) for name in "abc"], ["a", "b", "c"])
+POINTS = np.array([[1, 0], [0, 1]], dtype=np.float32)
+
+
+def winners(edits, confidences, threshold=0.3):
+    taxonomy = FOUND.with_edits(edits)
+    routed = taxonomy.route(np.array(confidences, dtype=np.float32), POINTS, np.array([10, 11]))
+    return [
+        None if each == NO_INTENT else taxonomy.intents[each].id for each in taxonomy.decide(routed, threshold).intents
+    ]
+
+
+def test_a_merge_takes_no_text_from_a_third_intent():
+    assert winners([Merge(["b"], "a")], [[0.3, 0.3, 0.4], [0.1, 0.8, 0.1]]) == ["c", "a"]
+
+
+def test_a_split_gives_each_text_to_its_nearest_part_at_full_confidence():
+    split = Split("a", {"d": "d"}, POINTS.tolist())
+
+    assert winners([split], [[0.35, 0.3, 0.3]] * 2) == ["a", "d"]
+    assert winners([split], [[0.3, 0.35, 0.3]] * 2) == ["b", "b"]
+
+
+def test_a_moved_text_follows_its_intent_through_later_edits():
+    confidences = [[0.9, 0.05, 0.05]] * 2
+
+    assert winners([Move([11], "b"), Merge(["b"], "c")], confidences) == ["a", "c"]
+    assert winners([Move([11], "b"), Dismiss("b")], confidences) == ["a", None]
+
+
+def test_an_edit_of_an_intent_that_was_merged_away_is_refused():
+    with pytest.raises(ModelError, match="no intent b"):
+        FOUND.with_edits([Merge(["b"], "a"), Dismiss("b")])
+
+
+@given(st.lists(st.tuples(st.sampled_from(["x", "y", "z"]), st.sampled_from([None, "a", "b"])), min_size=1))
+def test_a_corpus_keeps_every_row_and_gives_each_text_its_commonest_label(rows):
+    corpus = Corpus.of(rows)
+    names = [*corpus.label_names, None]
+
+    assert [
+        (corpus.texts[text], names[label]) for text, label in zip(corpus.row_texts, corpus.row_labels, strict=True)
+    ] == rows
+    for text, label in zip(corpus.texts, corpus.text_labels(), strict=True):
+        votes = sorted(given for same, given in rows if same == text and given)
+        assert names[label] == max(votes, key=votes.count, default=None)
