@@ -13,12 +13,12 @@ class Parameters(TuningParameters):
         "default": {
             "guided": True,
             "trainable_layers": 1,
-            "batch_size": 128,
-            "learning_rate": 2e-4,
-            "head_learning_rate": 1e-4,
+            "batch_size": 256,
+            "learning_rate": 1.5e-4,
+            "head_learning_rate": 2e-4,
             "dropout": 0.1,
-            "supervised_weight": 1.0,
-            "threshold_step": 0.09,
+            "supervised_weight": 3.0,
+            "threshold_step": 0.075,
             "refinement_epochs": 2,
         },
         "paper": {
@@ -39,4 +39,7 @@ class Parameters(TuningParameters):
         "How far lambda rises each epoch. The pairwise stage ends when it reaches 0.45.", ge=0.001, le=0.45
     )
     refinement_epochs: int = from_preset("The most epochs of refinement; 0 leaves k-means in its place.", ge=0, le=1000)
+    merge_similarity: float = parameter(
+        0.8, "When guided, clusters are joined if the mean cosine across them is over this.", ge=0, le=1
+    )
     constraints: bool = parameter(True, "Whether labels guide the training.")

@@ -3,6 +3,9 @@
 The outputs start as similarities to the encoder's own clusters, all is measured by cosine, and labels hold.
 """
 
+from collections.abc import Iterator
+from math import ceil
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -10,12 +13,14 @@ from torch import Tensor
 from models.clustering.kmeans import cluster_sums
 from models.finetuning.backbone import Backbone
 from models.finetuning.guidance import centering_layer, guided_kmeans
+from models.finetuning.neighborhoods import nearest_neighbors, with_neighbors
+from models.finetuning.trainer import Stage
 from models.methods.cdac_plus import Parameters
-from models.methods.cdac_plus.losses import MEETING_POINT
-from models.methods.cdac_plus.model import CDACPlus
+from models.methods.cdac_plus.model import CDACPlus, Pairwise, Refinement
 from models.methods.interface import UNLABELED
 
-RESTARTS = 5
+TRIES = 10
+SUPERVISED_PASSES, NEIGHBOR_WEIGHT = 3, 0.7
 OUTPUT_LENGTH = 0.4
 """That of a random start's rows, so that the same learning rates suit."""
 RADIUS = 3
@@ -28,15 +33,22 @@ class GuidedCDACPlus(CDACPlus):
         super().__init__(backbone, labels, n_clusters, parameters)
         pooled = backbone.refresh_all()
         self.head[0] = centering_layer(pooled)
-        found = guided_kmeans((pooled - pooled.mean(dim=0)).tanh(), self.labels, n_clusters, RESTARTS)
-        self.output.weight[:n_clusters] = OUTPUT_LENGTH * found.centroids.cpu()
+        centered = F.normalize(pooled - pooled.mean(dim=0))
+        self.neighbors = nearest_neighbors(centered)
+        centroids = guided_kmeans(centered, self.labels, n_clusters, TRIES).centroids
+        # The orthonormal rows nearest to the centroids, which keep the angles within their span.
+        left, _, right = torch.linalg.svd(centroids.cpu(), full_matrices=False)
+        self.output.weight[:n_clusters] = OUTPUT_LENGTH * left @ right
+
+    def stages(self) -> list[Stage]:
+        return [GuidedPairwise(self), Refinement(self)]
 
     def represent(self, pooled: Tensor) -> Tensor:
         return RADIUS * F.normalize(super().represent(pooled))
 
     def place_centroids(self, pooled: Tensor) -> None:
         self.centroids.copy_(
-            RADIUS * guided_kmeans(self.represent(pooled), self.labels, self.n_clusters, RESTARTS).centroids
+            RADIUS * guided_kmeans(self.represent(pooled), self.labels, self.n_clusters, TRIES).centroids
         )
 
     def target_distribution(self, q: Tensor) -> Tensor:
@@ -46,11 +58,40 @@ class GuidedCDACPlus(CDACPlus):
 
     def assign(self, pooled: Tensor) -> Tensor:
         clusters = self.labels.where(self.labels != UNLABELED, super().assign(pooled))
-        return merge_similar(F.normalize(self.represent(pooled)), clusters, n_known=int(self.labels.max()) + 1)
+        points, n_known = F.normalize(self.represent(pooled)), int(self.labels.max()) + 1
+        return merge_similar(points, clusters, n_known, self.settings.merge_similarity)
 
 
-def merge_similar(points: Tensor, clusters: Tensor, n_known: int) -> Tensor:
-    """Join clusters while the mean pair across two of them is a similar one. The first `n_known` stay apart."""
+class GuidedPairwise(Pairwise):
+    """Leans harder on the labels, and holds neighbors together so that the thresholds cannot cut an intent in two."""
+
+    model: GuidedCDACPlus
+
+    def __init__(self, model: GuidedCDACPlus) -> None:
+        super().__init__(model)
+        self.n_anchors = ceil(len(self.rows) / 4)
+        self.neighbor_steps = ceil(2 * self.n_anchors / model.settings.batch_size) if len(self.rows) > 1 else 0
+        self.steps = SUPERVISED_PASSES * model.n_batches(self.labeled_rows) + self.neighbor_steps
+
+    def losses(self, epoch: int) -> Iterator[Tensor]:
+        for _ in range(SUPERVISED_PASSES):
+            yield from self.supervised_pass(epoch)
+        pairs = with_neighbors(torch.randperm(len(self.rows))[: self.n_anchors], self.model.neighbors, 1)
+        for batch in pairs.tensor_split(self.neighbor_steps) if self.neighbor_steps else ():
+            rows = batch.T.flatten()
+            similarities = self.similarities(rows)
+            yield self.pairwise_loss(similarities, rows, epoch) + NEIGHBOR_WEIGHT * neighbor_loss(
+                similarities.diagonal(len(batch))
+            )
+
+
+def neighbor_loss(cosines: Tensor) -> Tensor:
+    """Eq. 5 for similar pairs, with the cosine moved into [0, 1] so that a negative one still has a gradient."""
+    return -((1 + cosines) / 2).clamp(min=1e-3).log().mean()
+
+
+def merge_similar(points: Tensor, clusters: Tensor, n_known: int, threshold: float) -> Tensor:
+    """Join clusters while the mean cosine across two is over `threshold`. The first `n_known` stay apart."""
     k = int(clusters.max()) + 1
     sums, sizes = cluster_sums(points, clusters, k), clusters.bincount()
     while True:
@@ -58,7 +99,7 @@ def merge_similar(points: Tensor, clusters: Tensor, n_known: int) -> Tensor:
         similarities = (means @ means.T).triu(1)
         similarities[:, :n_known] = 0
         kept, joining = divmod(int(similarities.argmax()), k)
-        if similarities[kept, joining] <= MEETING_POINT:
+        if similarities[kept, joining] <= threshold:
             return clusters
         clusters = clusters.masked_fill(clusters == joining, kept)
         for totals in sums, sizes:

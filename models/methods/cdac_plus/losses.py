@@ -9,8 +9,6 @@ from torch import Tensor
 from models.methods.interface import UNLABELED
 
 SMALLEST_PROBABILITY = 1e-10
-MEETING_POINT = 0.5
-"""Where the thresholds meet: in the end a pair is similar above this, and dissimilar below."""
 
 
 def threshold_schedule(step: float) -> list[tuple[float, float]]:

@@ -4,7 +4,6 @@ All is measured by cosine, labels hold their clusters, and a text's mates are it
 """
 
 from collections.abc import Iterator
-from math import ceil
 
 import torch
 import torch.nn.functional as F
@@ -12,16 +11,18 @@ from torch import Tensor, nn
 
 from models.clustering.kmeans import Clustering
 from models.clustering.silhouette import silhouette
-from models.finetuning.backbone import Backbone, mixed_precision
+from models.finetuning.backbone import Backbone
 from models.finetuning.guidance import centering_layer, guided_kmeans, label_directions
+from models.finetuning.neighborhoods import NEIGHBORS, nearest_neighbors, with_neighbors
 from models.finetuning.trainer import Stage
 from models.methods.cocoid import Parameters
 from models.methods.cocoid.losses import contrastive_loss, distillation_loss
-from models.methods.cocoid.model import FIRST_RESTARTS, CoCoID, Pretraining, SelfTraining
+from models.methods.cocoid.model import CoCoID, Pretraining, SelfTraining
 from models.methods.interface import UNLABELED
 
 LOGIT_SCALE = 10
-NEIGHBORS, EPOCHS_PER_SEARCH = 15, 3
+FIRST_TRIES, TRIES = 10, 3
+EPOCHS_PER_SEARCH = 3
 LABELED_SHARE = 0.25
 """Of a batch's size: how many labeled rows join it."""
 PSEUDO_LABEL_WEIGHT = 0.2
@@ -65,12 +66,14 @@ class GuidedSelfTraining(SelfTraining):
 
     def start(self) -> None:
         features = F.normalize(self.model.head(self.model.backbone.refresh_all()))
-        self.adopt(guided_kmeans(features, self.model.labels, self.model.n_clusters, FIRST_RESTARTS))
+        self.adopt(guided_kmeans(features, self.model.labels, self.model.n_clusters, FIRST_TRIES))
         self._find_neighbors(features)
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
         labeled, size = self.model.labeled_rows, self.settings.batch_size
-        shuffled = shuffle_with_neighbors(self.model.neighbors.cpu(), self.settings.mates)
+        n_rows = len(self.model.labels)
+        drawn = with_neighbors(torch.randperm(n_rows), self.model.neighbors.cpu(), self.settings.mates)
+        shuffled = drawn.flatten()[:n_rows], torch.arange(n_rows) // drawn.shape[1]
         for rows, groups in zip(*(part.split(size) for part in shuffled), strict=True):
             joining = labeled[torch.randperm(len(labeled))[: int(LABELED_SHARE * size)]]
             alone = -1 - torch.arange(len(joining))
@@ -93,7 +96,7 @@ class GuidedSelfTraining(SelfTraining):
     def review(self, epoch: int) -> dict[str, float]:
         model = self.model
         features = F.normalize(model.head(model.backbone.recent()))
-        self.adopt(guided_kmeans(features, model.labels, model.n_clusters, 1, model.centroids))
+        self.adopt(guided_kmeans(features, model.labels, model.n_clusters, TRIES, model.centroids))
         if epoch % EPOCHS_PER_SEARCH == 1 and epoch + 1 < self.epochs:
             self._find_neighbors(features)
         return {"silhouette": silhouette(features, model.clusters)}
@@ -105,16 +108,4 @@ class GuidedSelfTraining(SelfTraining):
 
     def _find_neighbors(self, features: Tensor) -> None:
         """Near both now and before training, so that an error of training cannot feed itself."""
-        points, neighbors = torch.cat([self.model.untrained, features], dim=1), self.model.neighbors
-        with mixed_precision(points.device):
-            for block, found in zip(points.split(1024), neighbors.split(1024), strict=True):
-                found.copy_((block @ points.T).float().topk(1 + neighbors.shape[1]).indices[:, 1:])
-
-
-def shuffle_with_neighbors(neighbors: Tensor, mates: int) -> tuple[Tensor, Tensor]:
-    """As many rows as the corpus has, in groups of a random row and some of its neighbors, and the group of each."""
-    n_rows, size = len(neighbors), 1 + min(mates, neighbors.shape[1])
-    anchors = torch.randperm(n_rows)[: ceil(n_rows / size)]
-    drawn = torch.rand(len(anchors), neighbors.shape[1]).argsort(dim=1)[:, : size - 1]
-    rows = torch.cat([anchors[:, None], neighbors[anchors].gather(1, drawn)], dim=1)
-    return rows.flatten()[:n_rows], torch.arange(n_rows) // size
+        self.model.neighbors.copy_(nearest_neighbors(torch.cat([self.model.untrained, features], dim=1)))
