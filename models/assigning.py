@@ -69,7 +69,7 @@ def assign(
         clusters=np.concatenate([clusters, outvoted_labels]),
         confidences=np.concatenate([confidences, np.ones(len(outvoted_texts), dtype=np.float32)]),
         predicted=predicted[entry_texts],
-        points=points[entry_texts],
+        points=points[entry_texts] if len(outvoted_texts) else points,  # The largest array by far.
     )
     return Assigned(sources, pins, placements, entry_texts, row_entries)
 
@@ -78,15 +78,16 @@ def _classify(
     corpus: Corpus, discovery: Discovery, texts: Ints, sources: Ints, progress: Progress = SILENT
 ) -> tuple[Ints, Floats, NDArray[np.float16]]:
     """Each text's best cluster, its confidence in it, and its point."""
-    blocks = []
+    best, top = np.empty(len(texts), dtype=np.int64), np.empty(len(texts), dtype=np.float32)
     for start in range(0, len(texts), BLOCK):
         progress.report("assigning", start / len(texts))
-        block = texts[start : start + BLOCK]
+        rows, block = slice(start, start + BLOCK), texts[start : start + BLOCK]
         scores = discovery.classifier.score([corpus.texts[text] for text in block], discovery.embeddings[block])
+        if not start:
+            points = np.empty((len(texts), scores.points.shape[1]), dtype=np.float16)
         confidences = select(scores.confidences, sources)
-        blocks.append((confidences.argmax(axis=1), confidences.max(axis=1), scores.points.astype(np.float16)))
-    best, top, points = zip(*blocks, strict=True)
-    return np.concatenate(best), np.concatenate(top), np.concatenate(points)
+        best[rows], top[rows], points[rows] = confidences.argmax(axis=1), confidences.max(axis=1), scores.points
+    return best, top, points
 
 
 def _frequent(counts: Ints, unassigned: Mask) -> Ints:

@@ -27,7 +27,7 @@ class Built:
     row_entries: Ints
     """For each row of the corpus, its entry in `placements` and `decisions`."""
     decisions: Decisions
-    profiles: list[Profile]
+    profiles: dict[str, Profile]
 
 
 def build(corpus: Corpus, task: Task, method: str, parameters: Any, base: Base | None = None) -> Built:
@@ -59,7 +59,7 @@ def build(corpus: Corpus, task: Task, method: str, parameters: Any, base: Base |
         embeddings_of=lambda entries, _: task.embeddings[assigned.entry_texts[entries]],
         encoder=task.encoder,
     )
-    named = [each.naming(intent) for intent, each in zip(intents, profiles, strict=True)]
+    named = [profiles[intent.id].naming(intent) for intent in intents]
     taxonomy = Taxonomy(named, [named[draft.index[intent_id]].id for intent_id in draft.cluster_intents])
     label_clusters = {label: cluster for cluster, label in enumerate(corpus.label_names)}
     model = Model(discovery.classifier, assigned.sources, assigned.pins, label_clusters, taxonomy)

@@ -1,6 +1,6 @@
 """What a user can do to a model's intents.
 
-An edit changes the list of intents (`revise`) and the confidences that lead to them (`reroute`).
+An edit changes the list of intents (`revise`), and may change the confidences that lead to them (`reroute`).
 It touches only the intents that it names, so every other answer stays as it was.
 """
 
@@ -10,10 +10,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.arrays import Floats, Ints
 from models.errors import ModelError
 
+Points = NDArray[np.floating]
+"""Live texts have them in single precision, stored ones in half."""
 OVERRULED = 1e-7
 """What is left of a text's other confidences once it is pinned: nothing to show, yet enough to keep their order."""
 
@@ -47,7 +50,7 @@ class Board:
     confidences: Floats
     """(texts, columns), changed in place."""
     columns: Mapping[str, int]
-    points: Floats
+    points: Points
     keys: Ints
 
 
@@ -55,9 +58,6 @@ class Board:
 class Edit:
     def revise(self, intents: Intents) -> None:
         raise NotImplementedError
-
-    def reroute(self, board: Board) -> None:
-        """Most edits leave the confidences alone."""
 
     @property
     def kind(self) -> str:
@@ -131,7 +131,7 @@ class Split(Edit):
 
     def reroute(self, board: Board) -> None:
         columns = [board.columns[intent_id] for intent_id in [self.intent_id, *self.parts]]
-        similarity = board.points @ self._directions
+        similarity = board.points.astype(np.float32) @ self._directions
         # The nearest part takes the parent's whole confidence; the others share some of what it lacks.
         parent = board.confidences[:, columns[:1]]
         runner_up = np.minimum(parent, 1 - parent) * np.exp(10 * (similarity - similarity.max(axis=1, keepdims=True)))

@@ -30,7 +30,10 @@ class Placements:
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def points_of(self, entries: Ints | slice) -> Floats:
+    def at(self, entries: Ints) -> "Placements":
+        return Placements(**{name: array[entries] for name, array in self.arrays().items()})
+
+    def points_of(self, entries: Ints) -> Floats:
         return self.points[entries].astype(np.float32)
 
     def decide(self, taxonomy: Taxonomy, threshold: float) -> Decisions:
@@ -40,7 +43,7 @@ class Placements:
             clusters = self.clusters[block]
             confidences = np.zeros((len(clusters), len(taxonomy.cluster_intents)), dtype=np.float32)
             confidences[np.arange(len(clusters)), clusters] = self.confidences[block]
-            routed = taxonomy.route(confidences, self.points_of(block), self.keys[block])
+            routed = taxonomy.route(confidences, self.points[block], self.keys[block])
             parts.append(taxonomy.decide(routed, threshold))
         return Decisions(
             *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Decisions))

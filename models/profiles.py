@@ -38,7 +38,7 @@ def profile(
     texts_of: Callable[[Ints], Mapping[int, str]],
     embeddings_of: Callable[[list[int], list[str]], Floats],
     encoder: Encoder,
-) -> list[Profile]:
+) -> dict[str, Profile]:
     """Profile every intent, and describe those whose id is in `described`; an empty name is replaced.
 
     `texts_of` gives the cleaned text of each entry that has not been erased.
@@ -66,10 +66,12 @@ def profile(
             descriptions[intent.id] = Description(found.name, found.keywords, examples)
 
     centres = unit(means)
-    return [
-        Profile(float(np.linalg.norm(mean)), _nearest(intent, intents, centres @ centre), descriptions.get(intent.id))
-        for intent, mean, centre in zip(intents, means, centres, strict=True)
-    ]
+    return {
+        each.id: Profile(
+            float(np.linalg.norm(mean)), _nearest(each, intents, centres @ centre), descriptions.get(each.id)
+        )
+        for each, mean, centre in zip(intents, means, centres, strict=True)
+    }
 
 
 def _members(intents: Sequence[Intent], placements: Placements, decisions: Decisions) -> tuple[list[Ints], Floats]:

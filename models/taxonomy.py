@@ -7,7 +7,7 @@ from secrets import token_hex
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.edits import Board, Edit, Intent, Intents, Merge, Move, Split
+from models.edits import Board, Edit, Intent, Intents, Merge, Move, Points, Split
 
 NO_INTENT = -1
 
@@ -34,6 +34,7 @@ class Taxonomy:
         intents = Intents((intent.id, intent) for intent in found)
         for edit in edits:
             edit.revise(intents)
+        self._reroutings = [edit for edit in edits if isinstance(edit, Merge | Split | Move)]
         self.intents = list(intents.values())
         self.index = {intent.id: index for index, intent in enumerate(self.intents)}
         self.dismissed = np.array([intent.dismissed for intent in self.intents])
@@ -52,14 +53,18 @@ class Taxonomy:
     def with_edits(self, edits: Sequence[Edit]) -> "Taxonomy":
         return Taxonomy(self.found, self.cluster_intents, edits)
 
-    def route(self, cluster_confidences: Floats, points: Floats, keys: Ints) -> Floats:
+    def decides_as(self, other: "Taxonomy") -> bool:
+        """Whether two sets of edits to one job's intents give every text the same intent."""
+        return self._reroutings == other._reroutings and np.array_equal(self.dismissed, other.dismissed)
+
+    def route(self, cluster_confidences: Floats, points: Points, keys: Ints) -> Floats:
         """From (texts, clusters) to (texts, intents)."""
         confidences = np.zeros((len(keys), len(self._column_intents)), dtype=np.float32)
         confidences[:, : len(self.cluster_intents)] = cluster_confidences
         for first, further in self._further_columns:
             np.maximum(confidences[:, first], confidences[:, further], out=confidences[:, first])
         board = Board(confidences, self._columns, points, keys)
-        for edit in self.edits:
+        for edit in self._reroutings:
             edit.reroute(board)
         return confidences[:, self._live_columns]
 

@@ -85,8 +85,9 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         "seconds": round(time.monotonic() - started, 1),
     }
     results.stage_members(lease, model, _members(ids, corpus, built, progress.part(0.97, 1)))
-    first_ids = ids[np.unique(built.row_entries, return_index=True)[1]]
-    example_ids = dict(zip(np.unique(built.row_entries).tolist(), first_ids.tolist(), strict=True))
+    entries, first_rows = np.unique(built.row_entries, return_index=True)
+    examples = [entry for each in built.profiles.values() if each.description for entry in each.description.examples]
+    example_ids = dict(zip(examples, ids[first_rows[np.searchsorted(entries, examples)]].tolist(), strict=True))
     results.publish(lease, model, built.model.taxonomy, built.profiles, example_ids)
 
 

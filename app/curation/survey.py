@@ -13,6 +13,7 @@ from models.cleaning import clean
 from models.describing import pick_varied
 from models.edits import Intent
 from models.layout import layout
+from models.taxonomy import Decisions
 
 MAP_POINTS, REVIEW_POOL, EXPORT_POOL = 5000, 20_000, 5000
 
@@ -28,12 +29,12 @@ class Survey:
         self.store, self.row = store, row
         model = models.load(store, row).with_edits(list(edits.in_force(store, row).values()))
         self.taxonomy, self.placements = model.taxonomy, models.load_placements(store, row)
-        self.decisions = self.placements.decide(model.taxonomy, model.threshold)
+        self.threshold = model.threshold
 
     def map(self) -> list[tuple[MemberRow, float, float]]:
         """A sample of distinct texts, each with its place in the unit square."""
         entries = evenly(np.arange(len(self.placements)), MAP_POINTS)
-        places = layout(self.placements.points_of(entries), self.decisions.intents[entries]).astype(float).round(4)
+        places = layout(self.placements.points_of(entries), self._decide(entries).intents).astype(float).round(4)
         rows = members.of_entries(self.store, self.row, entries.tolist())
         return [
             (rows[entry], x, y)
@@ -49,7 +50,8 @@ class Survey:
         picked = review.most_helpful(
             placements.points_of(pool), placements.clusters[pool], placements.confidences[pool], settled, count
         )
-        return self._suggestions([(entry, self.decisions.nearest[entry]) for entry in pool[picked].tolist()])
+        nearest = self._decide(pool).nearest
+        return self._suggestions([(int(pool[row]), nearest[row]) for row in picked])
 
     def to_check(self, count: int) -> list[Suggestion]:
         """Labeled utterances that look mislabeled, less those whose label has been set again since the job."""
@@ -66,14 +68,18 @@ class Survey:
 
     def training_data(self, min_confidence: float, cap: int, *, with_labeled: bool) -> Iterator[tuple[str, list[str]]]:
         """Each intent's name with varied examples, cleaned, so that personal details stay behind."""
-        eligible = (self.decisions.confidences >= min_confidence) & (with_labeled | ~self._labeled())
+        decisions = self.placements.decide(self.taxonomy, self.threshold)
+        eligible = (decisions.confidences >= min_confidence) & (with_labeled | ~self._labeled())
         for intent in sorted(self.taxonomy.intents, key=lambda intent: intent.name):
-            entries = np.flatnonzero(eligible & (self.decisions.intents == self.taxonomy.index[intent.id]))
-            entries = evenly(entries[np.argsort(-self.decisions.confidences[entries], kind="stable")], EXPORT_POOL)
+            entries = np.flatnonzero(eligible & (decisions.intents == self.taxonomy.index[intent.id]))
+            entries = evenly(entries[np.argsort(-decisions.confidences[entries], kind="stable")], EXPORT_POOL)
             if len(entries) > cap:
                 entries = entries[pick_varied(self.placements.points_of(entries), cap)]
             if texts := [clean(row.text) for row in self._rows(entries)]:
                 yield intent.name, texts
+
+    def _decide(self, entries: Ints) -> Decisions:
+        return self.placements.at(entries).decide(self.taxonomy, self.threshold)
 
     def _labeled(self) -> Mask:
         labeled = np.zeros(len(self.placements), dtype=bool)

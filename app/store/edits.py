@@ -1,7 +1,7 @@
 """A model's append-only log of edits."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 from sqlalchemy import bindparam, select, update
 
@@ -22,9 +22,9 @@ class Effect:
     """What an edit does to the stored members and intents."""
 
     taxonomy: Taxonomy
-    profiles: Sequence[Profile]
-    example_ids: Mapping[int, int]
-    changed_entries: Iterable[tuple[int, tuple[str | None, str, float]]]
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
+    example_ids: Mapping[int, int] = field(default_factory=dict)
+    changed_entries: Iterable[tuple[int, tuple[str | None, str, float]]] = ()
 
 
 def in_force(store: Store, model: Model) -> dict[int, edits.Edit]:

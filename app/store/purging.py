@@ -6,7 +6,7 @@ Every step can be repeated, so a purge that a crash cuts short is finished by th
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, exists, select, update
+from sqlalchemy import ColumnElement, Select, delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from app.store import Store, keys
@@ -103,7 +103,8 @@ def purge_import(store: Store, import_id: str) -> None:
             if not (row := session.get(Import, import_id, with_for_update=True)):
                 return None
             row.updated_at = now()
-            if ids := session.scalars(select(Utterance.id).where(Utterance.import_id == import_id).limit(CHUNK)).all():
+            ids = select(Utterance.id).where(Utterance.import_id == import_id).order_by(Utterance.id).limit(CHUNK)
+            if session.scalar(ids.limit(1)):
                 delete_rows(session, row.corpus_id, ids)
                 continue
             if row.revision:
@@ -132,7 +133,7 @@ def purge_model(store: Store, model_id: str) -> None:
         session.execute(delete(Model).where(Model.id == model_id))
 
 
-def delete_rows(session: Session, corpus_id: str, ids: Sequence[int]) -> None:
+def delete_rows(session: Session, corpus_id: str, ids: Sequence[int] | Select[int]) -> None:
     connection = session.connection()
     for model_id in session.scalars(select(Model.id).where(Model.corpus_id == corpus_id)).all():
         connection.execute(delete(Member).where(Member.model_id == model_id, Member.utterance_id.in_(ids)))

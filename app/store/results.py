@@ -1,6 +1,6 @@
 """Saves a job's result. The model appears in one transaction, after its files and rows are whole."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,7 @@ def stage_members(lease: Lease, model: Model, rows: Iterable[tuple[Any, ...]]) -
 
 
 def publish(
-    lease: Lease, model: Model, taxonomy: Taxonomy, profiles: Sequence[Profile], ids: Mapping[int, int]
+    lease: Lease, model: Model, taxonomy: Taxonomy, profiles: Mapping[str, Profile], ids: Mapping[int, int]
 ) -> None:
     with lease.writing() as (session, job):
         model = session.merge(model)
@@ -55,16 +55,17 @@ def verdicts(taxonomy: Taxonomy, decisions: Decisions, entries: Ints) -> Iterabl
 
 
 def write_intents(
-    session: Session, model: Model, taxonomy: Taxonomy, profiles: Sequence[Profile], ids: Mapping[int, int]
+    session: Session, model: Model, taxonomy: Taxonomy, profiles: Mapping[str, Profile], ids: Mapping[int, int]
 ) -> None:
     """`ids` gives an utterance for each entry that is an example."""
     session.execute(delete(Intent).where(Intent.model_id == model.id, Intent.id.not_in(taxonomy.index)))
     rows = {row.id: row for row in session.scalars(select(Intent).where(Intent.model_id == model.id))}
-    for intent, profile in zip(taxonomy.intents, profiles, strict=True):
+    for intent in taxonomy.intents:
         row = rows.get(intent.id) or Intent(model_id=model.id, id=intent.id)
         row.name, row.known, row.dismissed = intent.name, intent.known, intent.dismissed
-        row.cohesion, row.nearest = round(profile.cohesion, 3), profile.nearest
-        if profile.description:
+        if profile := profiles.get(intent.id):
+            row.cohesion, row.nearest = round(profile.cohesion, 3), profile.nearest
+        if profile and profile.description:
             row.keywords = profile.description.keywords
             row.example_ids = [ids[entry] for entry in profile.description.examples]
         session.add(row)

@@ -139,6 +139,7 @@ class Utterance(Table):
     __tablename__ = "utterances"
     __table_args__ = (
         Index(None, "corpus_id", "id"),
+        Index(None, "import_id", "id"),
         Index(
             None, "identity", sqlite_where=text("identity IS NOT NULL"), postgresql_where=text("identity IS NOT NULL")
         ),
@@ -148,7 +149,7 @@ class Utterance(Table):
     id: Mapped[int] = mapped_column(SERIAL, primary_key=True)
     # No foreign keys on the large tables: PostgreSQL checks them row by row, which triples the time of an import.
     corpus_id: Mapped[str]
-    import_id: Mapped[str] = mapped_column(index=True)
+    import_id: Mapped[str]
     text: Mapped[str]
     label: Mapped[str | None]
     external_id: Mapped[str | None]

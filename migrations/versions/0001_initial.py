@@ -70,7 +70,7 @@ def upgrade() -> None:
         sqlite_where=sa.text("identity IS NOT NULL"),
         postgresql_where=sa.text("identity IS NOT NULL"),
     )
-    op.create_index(op.f("ix_utterances_import_id"), "utterances", ["import_id"], unique=False)
+    op.create_index(op.f("ix_utterances_import_id_id"), "utterances", ["import_id", "id"], unique=False)
     op.create_table(
         "workers",
         sa.Column("queue", sa.Text(), nullable=False),

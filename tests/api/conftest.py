@@ -1,6 +1,5 @@
 import pytest
 
-from tests.fixtures.client import ok
 from tests.fixtures.topics import rows
 
 
@@ -19,8 +18,4 @@ def unedited_model(api, corpus):
 def model(api, unedited_model):
     """The shared corpus's model. A test's edits and aliases are undone after it."""
     yield unedited_model
-    for edit in api.items(f"/v1/models/{unedited_model}/edits"):
-        if edit["in_force"]:
-            api.edit(unedited_model, "undo", revision=edit["revision"])
-    for alias in api.items("/v1/aliases"):
-        ok(api.delete(f"/v1/aliases/{alias['name']}"), 204)
+    api.restore(unedited_model)
