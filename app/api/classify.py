@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 from pydantic_core import to_json
 
 from app.api.common import MAX_BATCH, Body, ModelRef, Read
+from app.errors import InvalidError
 from app.formats.limits import Limits
 from app.formats.text import check_text
 from app.service import Service
@@ -14,7 +15,7 @@ from models.model import Model
 
 router = APIRouter(prefix="/models/{model_id}", tags=["classify"])
 LiveText = Annotated[str, StringConstraints(max_length=Limits().text_length), AfterValidator(check_text)]
-MAX_TOP_K = 1000
+MAX_TOP_K, MAX_MATCHES = 1000, 1_000_000
 
 
 class ClassifyRequest(Body):
@@ -83,7 +84,11 @@ async def _classify(
 ) -> tuple[Model, list[dict[str, Any]]]:
     service: Service = request.app.state.service
     loaded = await service.catalog.get(id_or_alias)
-    results = answers.results(loaded.model, await loaded.batcher.confidences(loaded.model, texts), top_k, threshold)
+    if len(texts) * min(top_k, len(loaded.model.taxonomy.intents)) > MAX_MATCHES:
+        raise InvalidError(f"The answer would hold over {MAX_MATCHES:,} matches. Send fewer texts, or lower top_k.")
+    results = []
+    async for confidences in loaded.batcher.confidences(loaded.model, texts):
+        results += answers.results(loaded.model, confidences, top_k, threshold)
     unmatched = [text for text, result in zip(texts, results, strict=True) if not result["intent"]]
     request.app.state.metrics.matched.inc(len(texts) - len(unmatched))
     request.app.state.metrics.unmatched.inc(len(unmatched))

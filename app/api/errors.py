@@ -104,4 +104,5 @@ def _describe(error: Mapping[str, Any]) -> str:
     if error["loc"] == ("body",) and error["type"] != "value_error":
         return "The body must be a JSON object, sent with Content-Type: application/json."
     place = ".".join(str(part)[:100] for part in error["loc"][1:])
-    return f"{place}: " * bool(place) + error["msg"].removeprefix("Value error, ").rstrip(".") + "."
+    message = error["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"{place}: {message}." if place else f"{message}."

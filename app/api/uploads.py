@@ -86,7 +86,8 @@ class Preview(Read):
 
 
 def _preview(upload: Upload) -> Preview:
-    sample, labels = [], Counter[str]()
+    sample: list[PreviewedUtterance] = []
+    labels: Counter[str] = Counter()
     for utterance in upload.utterances:
         if len(sample) < PREVIEWED:
             sample.append(PreviewedUtterance.model_validate(utterance))

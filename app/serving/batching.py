@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby
@@ -35,18 +35,16 @@ class Batcher:
         self._draining: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "inference")
 
-    async def confidences(self, model: Model, texts: Sequence[str]) -> Floats:
-        """(texts, intents). A long request goes a piece at a time, so that short ones can pass it."""
+    async def confidences(self, model: Model, texts: Sequence[str]) -> AsyncIterator[Floats]:
+        """(texts, intents) for each piece of a request. It goes a piece at a time, so that short ones can pass it."""
         if self._waiting_texts >= self._max_waiting_texts:
             raise OverloadedError("Too many texts are waiting to be classified. Try again shortly.")
-        answers = []
         for start in range(0, len(texts), BATCH_TEXTS):
             piece = _Piece(model, texts[start : start + BATCH_TEXTS], asyncio.get_running_loop().create_future())
             self._waiting.append(piece)
             self._waiting_texts += len(piece.texts)
             self._draining = self._draining or asyncio.create_task(self._drain())
-            answers.append(await piece.answer)
-        return np.concatenate(answers)
+            yield await piece.answer
 
     async def _drain(self) -> None:
         while batch := self._take_batch():

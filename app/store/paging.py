@@ -83,7 +83,9 @@ def _encode(values: Sequence[Any]) -> str:
 def _decode(cursor: str, types: Sequence[type]) -> list[Any]:
     try:
         spelled = json.loads(urlsafe_b64decode(cursor))
-        values = [TypeAdapter(kind).validate_python(value) for kind, value in zip(types, spelled, strict=True)]
+        values: list[Any] = [
+            TypeAdapter(kind).validate_python(value) for kind, value in zip(types, spelled, strict=True)
+        ]
         check_text("".join(value for value in values if isinstance(value, str)))
     except (ValueError, TypeError) as error:
         raise InvalidError(BAD_CURSOR) from error

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from sqlalchemy import ColumnElement, and_, exists, func, or_, select, tuple_
 from sqlalchemy.orm import Session, aliased
 
+from app.errors import InvalidError
+from app.formats.limits import Limits
 from app.store.tables import Corpus, Import, State, Utterance
 
 
@@ -46,6 +48,8 @@ def revising(session: Session, corpus: Corpus, *touched: ColumnElement[bool]) ->
     counts += _count(session, corpus, touched)
     corpus.n_utterances = counts.total()
     corpus.labels = dict(sorted((label, rows) for label, rows in counts.items() if label is not None))
+    if corpus.n_labels > (most := Limits().labels):
+        raise InvalidError(f"The corpus would have over {most:,} labels. Check that they are intents, and not ids.")
 
 
 def _count(session: Session, corpus: Corpus, touched: tuple[ColumnElement[bool], ...]) -> Counter[str | None]:

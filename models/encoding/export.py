@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import torch
+from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import nn
 
 from models.arrays import unit
@@ -20,16 +21,17 @@ def export(network: nn.Module, tokenizer: Tokenizer, folder: Path) -> None:
     network = network.cpu().eval()
     folder.mkdir(parents=True, exist_ok=True)
     shape = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
-    torch.onnx.export(
+    program = torch.onnx.export(
         network,
         _inputs(tokenizer, TRACED_TEXTS),
-        folder / GRAPH,
         input_names=["input_ids", "attention_mask"],
         output_names=["embedding"],
         dynamic_shapes=(shape, shape),
-        external_data=True,
         verbose=False,
     )
+    assert program
+    ClearMetadataAndDocStringPass()(program.model)  # Each node carries a stack trace, with this machine's paths.
+    program.save(folder / GRAPH, external_data=True)
     tokenizer.backend.save(str(folder / VOCABULARY))
     (folder / SETTINGS).write_text(json.dumps({"prompt": tokenizer.prompt, "pad_id": tokenizer.pad_id}))
     with torch.inference_mode():

@@ -7,6 +7,9 @@ from torch import Tensor, nn
 from models.encoding.source import EncoderSource
 from models.encoding.tokens import Tokenizer
 
+MAX_TOKENS = 512
+"""Attention grows with the square of the length, and some models state no limit."""
+
 
 class Network(nn.Module):
     """Token ids in, one vector a row out. Pooling, prompt and length limit are the model's own."""
@@ -26,8 +29,8 @@ class Network(nn.Module):
             raise source.unavailable(error) from error
         backend = tokenizers.Tokenizer.from_str(self.model.tokenizer.backend_tokenizer.to_str())
         backend.no_padding()
-        backend.enable_truncation(self.model.max_seq_length)
-        prompt = self.model.prompts.get(self.model.default_prompt_name or "", "")
+        backend.enable_truncation(min(self.model.max_seq_length or MAX_TOKENS, MAX_TOKENS))
+        prompt = self.model.prompts.get(self.model.default_prompt_name or "") or ""
         self.tokenizer = Tokenizer(backend, prompt, self.model.tokenizer.pad_token_id)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:

@@ -31,8 +31,11 @@ class Times:
 
 
 def together(batcher, *requests):
+    async def whole(model, texts):
+        return np.concatenate([piece async for piece in batcher.confidences(model, texts)])
+
     async def run():
-        answers = asyncio.gather(*(batcher.confidences(*request) for request in requests), return_exceptions=True)
+        answers = asyncio.gather(*(whole(*request) for request in requests), return_exceptions=True)
         await asyncio.sleep(0)
         batcher.encoder.gate.set()
         return await answers
