@@ -49,7 +49,6 @@ def attempt(lease: Lease, settings: Settings) -> None:
         from worker.pipeline import run
 
         run(lease, settings, workspace)
-        log.info("Job succeeded")
     except LeaseLostError:
         raise
     except Exception as error:

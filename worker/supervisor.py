@@ -46,9 +46,11 @@ class Supervisor:
             return
         self.active.add(lease)
         try:
-            with bound_contextvars(job_id=job_id, attempt=lease.attempt), suppress(LeaseLostError):
+            with bound_contextvars(job_id=job_id, attempt=lease.attempt):
                 log.info("Job started")
-                self._supervise(lease)
+                with suppress(LeaseLostError):
+                    self._supervise(lease)
+                log.info("Attempt ended", extra={"status": leases.status_of(self.store, job_id) or "deleted"})
         finally:
             self.active.remove(lease)
 
@@ -66,7 +68,6 @@ class Supervisor:
                 log.warning("The job stalled")
             elif self.stopping.is_set():
                 lease.hand_back()
-                log.info("Job handed back")
             else:  # A job that ended by itself has given up its lease, so this is only reached after a crash.
                 lease.crashed(_cause_of_death(exit_code), self.settings.max_attempts)
                 log.warning("The job's process died", extra={"exit_code": exit_code})

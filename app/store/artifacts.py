@@ -102,8 +102,9 @@ class Artifacts:
         """Remove the folders, at any depth, that have no seal and to which nothing has been written lately."""
         with suppress(FileNotFoundError), self._outages():
             folders: dict[str, list[str]] = {}
-            for path in self._files.find(self._path(key)):
-                folders.setdefault(path.rpartition("/")[0], []).append(path)
+            for path, facts in self._files.find(self._path(key), detail=True).items():
+                if facts["type"] == "file" and not path.endswith("/"):  # Some S3 servers list folders too.
+                    folders.setdefault(path.rpartition("/")[0], []).append(path)
             for folder, paths in folders.items():
                 if f"{folder}/{SEAL}" not in paths and all(self._age(path) >= idle_seconds for path in paths):
                     self._files.rm(paths)

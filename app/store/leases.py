@@ -99,6 +99,11 @@ def queued(store: Store, queues: Collection[str], limit: int) -> Sequence[Job]:
         return session.scalars(query.order_by(Job.created_at).limit(limit)).all()
 
 
+def status_of(store: Store, job_id: str) -> str | None:
+    with store.database.reading() as session:
+        return session.scalar(select(Job.status).where(Job.id == job_id))
+
+
 def running(store: Store) -> list[Lease]:
     with store.database.reading() as session:
         return [

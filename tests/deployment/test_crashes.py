@@ -45,6 +45,9 @@ def test_a_job_killed_as_it_starts_and_as_it_saves_gives_one_whole_model(cluster
         process_of(job, attempt=2).kill()
 
     assert outcome(cluster.api, job) == ("succeeded", 3)
+    eventually(
+        lambda: (job["id"], "succeeded") in {(e["job_id"], e["status"]) for e in cluster.logged("Attempt ended")}
+    )
     assert [(row["text"], row["label"]) for row in cluster.api.export(cluster.api.finished(job)["model_id"])] == rows()
     cluster.assert_sound()
 

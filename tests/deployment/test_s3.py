@@ -62,10 +62,11 @@ def test_a_killed_cocoid_job_resumes_on_another_machine_and_a_third_serves_it(ma
         losses = ok(api.get(f"/v1/models/{model}"))["curves"]["clustering_loss"]
         assert (losses[0], len(losses)) == (1234, 10)
         assert api.classify(model, sentences("refund", 1, seed=1))[0]["ranking"][0]["name"] == "refund"
+        assert system.store.artifacts.size(keys.CORPORA) > 0
         system.assert_sound()
 
         ok(api.delete(f"/v1/corpora/{corpus['id']}", params={"cascade": True}), 204)
-        assert s3fs.S3FileSystem().find(f"{bucket}/cluster/corpora") == []
+        assert system.store.artifacts.size(keys.CORPORA) == 0
 
 
 def test_a_wrong_secret_is_reported_at_the_start_and_not_shown(make_system, bucket):
@@ -105,5 +106,6 @@ def test_an_unfinished_folder_is_removed_once_nobody_writes_to_it(storage):
     assert storage.children("a/unfinished") == ["weights"]
 
     storage.remove_unfinished("a", idle_seconds=0)
+    storage.remove_unfinished("a/unfinished", idle_seconds=0)  # Now a folder with no files.
     assert storage.children("a/unfinished") == []
     assert storage.children("a/whole") == ["checksums.json", "weights"]
