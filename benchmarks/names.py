@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks import datasets, harness
 from benchmarks.cache import CachedEncoder
 from models import evaluation
-from models.arrays import Floats, Ints
+from models.arrays import Floats, Ints, evenly
 from models.cleaning import clean
 from models.describing import SAMPLE_SIZE, Group, describe
 
@@ -27,7 +27,7 @@ def our_names(
     for cluster in np.unique(clusters).tolist():
         rows = np.flatnonzero(clusters == cluster)
         rows = rows[np.argsort(-points[rows] @ points[rows].mean(axis=0), kind="stable")]
-        sample = [texts[row] for row in rows[np.linspace(0, len(rows) - 1, min(len(rows), SAMPLE_SIZE), dtype=int)]]
+        sample = [texts[row] for row in evenly(rows, SAMPLE_SIZE)]
         groups[cluster] = Group(sample, encoder.embed(sample), known[cluster] if cluster < len(known) else None)
     descriptions = describe(list(groups.values()), encoder.encoder)
     return {cluster: description.name for cluster, description in zip(groups, descriptions, strict=True)}
