@@ -36,11 +36,7 @@ def unedited_model(service, corpus):
 def model(service, unedited_model):
     """A test's edits and aliases are undone after it."""
     yield unedited_model
-    for edit in service.items(f"/v1/models/{unedited_model}/edits"):
-        if edit["in_force"]:
-            service.edit(unedited_model, "undo", revision=edit["revision"])
-    for alias in service.items("/v1/aliases"):
-        ok(service.delete(f"/v1/aliases/{alias['name']}"), 204)
+    service.restore(unedited_model)
 
 
 @pytest.fixture
