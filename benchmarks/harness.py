@@ -4,7 +4,6 @@ import argparse
 import json
 import statistics
 import tempfile
-from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +18,7 @@ from models.cleaning import clean
 from models.discovery import Discovery, discover
 from models.methods import DEFAULT_METHOD, METHODS
 from models.methods.interface import UNLABELED, Task
+from models.texts import Corpus
 
 Figures = Mapping[str, float | None]
 
@@ -52,18 +52,14 @@ class Trainer:
 
     def fit(self, texts: Sequence[str], labels: Sequence[str | None], seed: int, **options: Any) -> Model:
         """Train as a job does: on cleaned, distinct, sorted texts, each with its commonest label."""
-        votes: dict[str, Counter[str]] = defaultdict(Counter)
-        for text, label in zip(texts, labels, strict=True):
-            votes[clean(text)].update([] if label is None else [label])
-        distinct = sorted(votes)
-        winners = [max(sorted(votes[text]), key=votes[text].__getitem__, default=None) for text in distinct]
-        names = sorted({label for label in winners if label is not None})
-        numbers = {None: UNLABELED} | {name: number for number, name in enumerate(names)}
+        corpus = Corpus.of(zip(texts, labels, strict=True))
+        trained = np.setdiff1d(text_labels := corpus.text_labels(), [UNLABELED])
+        names = [corpus.label_names[label] for label in trained]
         with tempfile.TemporaryDirectory() as workspace:
             task = Task(
-                distinct,
-                self.encoder.embed(distinct),
-                np.array([numbers[label] for label in winners]),
+                corpus.texts,
+                self.encoder.embed(corpus.texts),
+                np.where(text_labels == UNLABELED, UNLABELED, trained.searchsorted(text_labels)),
                 names,
                 self.encoder.encoder,
                 self.encoder.source,
@@ -74,6 +70,10 @@ class Trainer:
             )
             found = discover(task, self.method, METHODS[self.method](**self.params))
         return Model(found, names, found.encoder.embed if found.tuned_encoder else self.encoder.embed)
+
+
+def percents(shares: Figures) -> dict[str, float | None]:
+    return {name: None if share is None else 100 * float(share) for name, share in shares.items()}
 
 
 def report(

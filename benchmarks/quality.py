@@ -32,8 +32,7 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed
     confidences = model.confidences(scored.texts)
     shares = asdict(evaluation.score(scored.labels, confidences.argmax(axis=1).tolist(), labels))
     shares["unassigned"] = float((confidences.max(axis=1) < model.discovery.classifier.threshold).mean())
-    percents = {name: share and 100 * share for name, share in shares.items()}
-    return percents | {"intents": confidences.shape[1], "seconds": seconds}
+    return harness.percents(shares) | {"intents": confidences.shape[1], "seconds": seconds}
 
 
 def main() -> None:

@@ -1,14 +1,24 @@
 """Scores texts against a model's clusters. NumPy only, so that the API process can serve it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from models.arrays import Floats, unit
 from models.head import Head
+from models.lexicon import Lexicon
+
+PARTS = {"head": Head, "lexicon": Lexicon}
+
+
+def project(texts: Sequence[str], embeddings: Floats, head: Head | None, lexicon: Lexicon | None) -> Floats:
+    """Unit vectors in a method's learned space."""
+    inputs = np.hstack([embeddings, lexicon(texts)]) if lexicon else embeddings
+    return head(inputs) if head else unit(inputs)
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,7 @@ class Scores:
 @dataclass(frozen=True)
 class Classifier:
     head: Head | None
+    lexicon: Lexicon | None
     centroids: Floats
     anchors: Floats
     familiar: float
@@ -33,19 +44,24 @@ class Classifier:
         return len(self.centroids)
 
     def score(self, texts: Sequence[str], embeddings: Floats) -> Scores:
-        points = self.head(embeddings) if self.head else unit(embeddings)
+        points = project(texts, embeddings, self.head, self.lexicon)
         odds = np.exp(30 * (points @ self.centroids.T - 1))
         closeness = (embeddings @ self.anchors.T).max(axis=1, keepdims=True)
         in_scope = 1 / (1 + np.exp(12 * (self.familiar - closeness)))
         return Scores((in_scope * odds / odds.sum(axis=1, keepdims=True)).astype(np.float32), points)
 
     def save(self, path: Path) -> None:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
-        arrays |= {f"head.{name}": array for name, array in vars(self.head).items()} if self.head else {}
-        save_file({name: np.array(array, order="C") for name, array in arrays.items()}, path)
+        arrays = {name: value for name, value in vars(self).items() if name not in PARTS}
+        for part in filter(vars(self).get, PARTS):
+            arrays |= {f"{part}.{name}": value for name, value in vars(getattr(self, part)).items()}
+        save_file({name: np.array(value, order="C") for name, value in arrays.items()}, path)
 
     @classmethod
     def load(cls, path: Path) -> "Classifier":
-        arrays = {name: array if array.ndim else array.item() for name, array in load_file(path).items()}
-        head = {name.removeprefix("head."): arrays.pop(name) for name in list(arrays) if name.startswith("head.")}
-        return cls(Head(**head) if head else None, **arrays)
+        values: dict[str, Any] = {
+            name: array if array.ndim else array.item() for name, array in load_file(path).items()
+        }
+        for part, kind in PARTS.items():
+            names = [name for name in values if name.startswith(f"{part}.")]
+            values[part] = kind(**{name.partition(".")[2]: values.pop(name) for name in names}) if names else None
+        return cls(**values)

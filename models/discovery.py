@@ -9,10 +9,13 @@ from scipy.optimize import linear_sum_assignment
 
 from models import methods
 from models.arrays import Floats, Ints, unit
-from models.classifier import Classifier
+from models.classifier import Classifier, project
 from models.encoding.runtime import Encoder
 from models.errors import ModelError
 from models.methods.interface import UNLABELED, Task
+from models.sampling import sample
+
+FITTING = 0.9  # The method's share of the progress.
 
 
 @dataclass(frozen=True)
@@ -29,32 +32,46 @@ class Discovery:
 
 def discover(task: Task, method: str, parameters: Any) -> Discovery:
     _check(task)
-    learned = methods.fit(method, replace(task, progress=task.progress.part(0, 0.9)), parameters)
-    encoder = Encoder(learned.tuned_encoder) if learned.tuned_encoder else task.encoder
-    embeddings = encoder.embed(task.texts) if learned.tuned_encoder else task.embeddings
-    clusters = match_to_labels(learned.clusters, task.labels, task.n_intents)
-    points = learned.head(embeddings) if learned.head else embeddings
+    rows = sample(task.embeddings, task.labels, task.seed)
+    learned = methods.fit(method, _narrowed(task, rows), parameters)
+    encoder, embeddings = task.encoder, task.embeddings
+    if learned.tuned_encoder:
+        encoder = Encoder(learned.tuned_encoder)
+        embeddings = encoder.embed(task.texts, task.progress.part(FITTING, 0.97))
+
+    task.progress.report("calibrating", 0.97)
+    clusters = match_to_labels(learned.clusters, task.labels[rows], task.n_intents)
+    rows, clusters = rows[clusters != UNLABELED], clusters[clusters != UNLABELED]
+    points = project([task.texts[row] for row in rows], embeddings[rows], learned.head, learned.lexicon)
     members = [clusters == cluster for cluster in range(clusters.max() + 1)]
-    centroids, anchors = (unit(np.stack([space[rows].mean(0) for rows in members])) for space in (points, embeddings))
-    familiar = 0.7 * float(np.median((embeddings * anchors[clusters]).sum(1)))
+    centroids, anchors = (unit(np.stack([s[m].mean(0) for m in members])) for s in (points, embeddings[rows]))
+    familiar = 0.7 * float(np.median((embeddings[rows] * anchors[clusters]).sum(1)))
+    classifier = Classifier(learned.head, learned.lexicon, centroids, anchors, familiar, 0.3)
     task.progress.report("calibrating", 1)
-    classifier = Classifier(learned.head, centroids, anchors, familiar, 0.3)
     return Discovery(classifier, encoder, learned.tuned_encoder, embeddings, learned.curves)
 
 
 def match_to_labels(clusters: Ints, labels: Ints, n_intents: int | None) -> Ints:
-    """Renumber clusters: each label takes the one that holds most of its rows; the others follow, largest first."""
-    labeled, n_labels = labels != UNLABELED, labels.max() + 1
+    """Renumber clusters: each label takes the one that holds most of its rows; the others follow, largest first.
+
+    A labeled row goes to its label. A row that the method left out, or of a cluster past `n_intents`, is UNLABELED.
+    """
+    labeled, placed, n_labels = labels != UNLABELED, clusters != UNLABELED, labels.max() + 1
     overlap = np.zeros((clusters.max() + 1, n_labels))
-    np.add.at(overlap, (clusters[labeled], labels[labeled]), 1)
+    np.add.at(overlap, (clusters[labeled & placed], labels[labeled & placed]), 1)
     numbers = np.full(len(overlap), UNLABELED)
     for cluster, label in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
         if overlap[cluster, label]:
             numbers[cluster] = label
-    sizes = np.bincount(clusters[~labeled], minlength=len(overlap)) * (numbers == UNLABELED)
+    sizes = np.bincount(clusters[placed & ~labeled], minlength=len(overlap)) * (numbers == UNLABELED)
     new = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)][: n_intents and n_intents - n_labels]
     numbers[new] = n_labels + np.arange(len(new))
-    return np.where(labeled, labels, numbers[clusters])
+    return np.where(placed & ~labeled, numbers[clusters], labels)
+
+
+def _narrowed(task: Task, rows: Ints) -> Task:
+    texts, progress = [task.texts[row] for row in rows], task.progress.part(0, FITTING)
+    return replace(task, texts=texts, embeddings=task.embeddings[rows], labels=task.labels[rows], progress=progress)
 
 
 def _check(task: Task) -> None:

@@ -25,7 +25,7 @@ def kmeans(points: Tensor, k: int, *, seed: int = 0, start: Tensor | None = None
     generator = torch.Generator().manual_seed(seed)
     points = points.detach().float()
     k = min(k, len(points))
-    runs = (_lloyd(points, _spread(points, k, start, generator)) for _ in range(restarts))
+    runs = (_lloyd(points, spread(points, k, start, generator)) for _ in range(restarts))
     return min(runs, key=lambda run: run.inertia)
 
 
@@ -37,7 +37,8 @@ def cluster_sums(points: Tensor, clusters: Tensor, k: int) -> Tensor:
     return sums.index_add_(0, clusters, points)
 
 
-def _spread(points: Tensor, k: int, start: Tensor | None, generator: torch.Generator) -> Tensor:
+def spread(points: Tensor, k: int, start: Tensor | None, generator: torch.Generator) -> Tensor:
+    """`start`, then points far from the centroids so far, until there are k."""
     if start is None or not len(start):
         start = points[int(torch.randint(len(points), (), generator=generator))][None]
     chosen = [start.detach().float()[:k]]

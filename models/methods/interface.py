@@ -9,6 +9,7 @@ from models.arrays import Floats, Ints
 from models.encoding.runtime import Encoder
 from models.encoding.source import EncoderSource
 from models.head import Head
+from models.lexicon import Lexicon
 from models.progress import SILENT, Progress
 
 UNLABELED = -1
@@ -39,12 +40,14 @@ class Task:
 @dataclass(frozen=True)
 class Learned:
     clusters: Ints
-    """A cluster for each text, numbered in any way."""
+    """A cluster for each text, numbered in any way; UNLABELED for a text that the method left out."""
     head: Head | None = None
     """Maps embeddings to the learned space; None when the embeddings are that space."""
     tuned_encoder: Path | None = None
     """The folder of an exported encoder that replaces the frozen one."""
     curves: dict[str, list[float]] = field(default_factory=dict)
+    lexicon: Lexicon | None = None
+    """Word features that the head reads after the embedding."""
 
 
 def parameter(default: Any, description: str, **bounds: float) -> Any:

@@ -1,16 +1,81 @@
-import torch
-import torch.nn.functional as F
+"""Trains the head in two rounds, the second on what the first has learned, and clusters in its space."""
 
-from models.clustering.count import estimate_n_intents
-from models.clustering.kmeans import cluster_sums, kmeans
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Ints, unit
 from models.methods.interface import UNLABELED, Learned, Task
-from models.methods.neighbors import Parameters
+from models.methods.neighbors import Parameters, graph
+from models.methods.neighbors.features import extract
+from models.methods.neighbors.network import Learner
+from models.methods.neighbors.partition import partition
+
+BATCH, LABELED_BATCH = 256, 64
+FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.3
+MIN_NOISE, MAX_NOISE, MAX_MATES = 0.42, 0.73, 0.3
+WELL_GUIDED = 0.45
+CURVE_POINTS = 20
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Draws the pairs of texts that the head learns to bring together."""
+
+    labeled: Ints
+    neighbors: Ints
+    reach: float
+    """From 0 to 1: how much wider than a text's neighbors to look for its partner."""
+    clusters: Ints | None = None
+
+    def draw(self, rng: np.random.Generator) -> tuple[Ints, Ints, int]:
+        """Rows, their partners, and how many of the first were drawn for their label."""
+        n_labeled = LABELED_BATCH if len(self.labeled) else 0
+        anyone = rng.choice(len(self.neighbors), min(BATCH, len(self.neighbors)), replace=False)
+        rows = np.concatenate([rng.choice(self.labeled, n_labeled), anyone])
+        partners = graph.step(self.neighbors, rows, rng)
+        partners = np.where(rng.random(len(rows)) < self.reach, graph.step(self.neighbors, partners, rng), partners)
+        if self.clusters is not None:
+            mates = graph.cluster_mates(self.clusters, rows, rng)
+            partners = np.where(rng.random(len(rows)) < self.reach * MAX_MATES, mates, partners)
+        return rows, partners, n_labeled
 
 
 def fit(task: Task, parameters: Parameters) -> Learned:
-    task.progress.report("clustering", 0)
-    points, labels = (torch.from_numpy(array).to(task.device) for array in (task.embeddings, task.labels))
+    n_texts = len(task.texts)
+    if n_texts == 1:
+        return Learned(np.zeros(1, dtype=np.int64))
+    size = min(n_texts / FULL_SIZE, 1)
+    n_neighbors = int(np.clip(parameters.neighbors * size**0.3, 1, max(n_texts // 8, 1)))
+    steps = round(parameters.steps * max(size, MIN_STEPS_SHARE) / 2)
+
+    task.progress.report("finding neighbors", 0)
+    features = extract(task.texts, task.embeddings, parameters.word_weight)
+    frozen = unit(features.rows)
+    neighbors = graph.nearest(frozen, n_neighbors, task.device)
+    labeled, reach = np.flatnonzero(task.labels != UNLABELED), _reach(task.labels, neighbors)
+    learner = Learner(task, features.rows, MIN_NOISE + reach * (MAX_NOISE - MIN_NOISE), 2 * steps)
+    rng, losses = np.random.default_rng(task.seed), list[float]()
+
+    def train(pairs: Pairs, start: float, end: float) -> None:
+        for step in range(steps):
+            task.progress.part(start, end).report("training", step / steps)
+            losses.append(learner.learn(*pairs.draw(rng)))
+
+    train(Pairs(labeled, neighbors, reach), 0.25, 0.4)
+    points = learner.head()(features.rows)
+    neighbors = graph.nearest(np.hstack([frozen, points]), n_neighbors, task.device)
+    train(Pairs(labeled, neighbors, reach, partition(task, frozen, points) if reach else None), 0.65, 0.8)
+
+    task.progress.report("clustering", 0.8)
+    head = learner.head()
+    clusters = partition(task, frozen, head(features.rows))
+    curve = [float(part.mean()) for part in np.array_split(np.array(losses), min(CURVE_POINTS, len(losses)))]
+    return Learned(clusters, features.fold_into(head), curves={"loss": curve}, lexicon=features.lexicon)
+
+
+def _reach(labels: Ints, neighbors: Ints) -> float:
+    """Labels join the far ends of an intent. Where few texts are near one, wider pairs have to do that."""
     labeled = labels != UNLABELED
-    start = F.normalize(cluster_sums(points[labeled], labels[labeled], len(task.label_names)))
-    found = kmeans(points, task.n_intents or estimate_n_intents(task), seed=task.seed, start=start, restarts=3)
-    return Learned(found.clusters.cpu().numpy())
+    guided = labeled | labeled[neighbors].any(axis=1)
+    return max(1 - float(guided.mean()) / WELL_GUIDED, 0)

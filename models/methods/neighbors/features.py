@@ -1,0 +1,67 @@
+"""The frozen space: an embedding's principal components, beside those of the text's words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.sparse import csr_array
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from models.arrays import Floats
+from models.head import Head
+from models.lexicon import Lexicon, word_keys
+
+EMBEDDING_DIMS, WORD_DIMS, MAX_WORDS = 256, 160, 8192
+
+
+@dataclass(frozen=True)
+class Features:
+    rows: Floats
+    """(texts, dims), centered. The embedding's part has a length of about one."""
+    lexicon: Lexicon | None
+    projection: Floats
+    offset: Floats
+
+    def fold_into(self, head: Head) -> Head:
+        """From a head that reads `rows`, one that reads an embedding followed by the lexicon's features."""
+        return replace(
+            head,
+            hidden_weight=self.projection @ head.hidden_weight,
+            hidden_bias=head.hidden_bias - self.offset @ head.hidden_weight,
+        )
+
+
+def extract(texts: Sequence[str], embeddings: Floats, word_weight: float) -> Features:
+    centered = embeddings - embeddings.mean(axis=0)
+    axes = np.linalg.eigh(centered.T @ centered).eigenvectors[:, -EMBEDDING_DIMS:]
+    rows = embeddings @ axes
+    projection, rows, lexicon = axes / _spread(rows), rows / _spread(rows), None
+    if word_weight and (fitted := _fit_lexicon(texts)):
+        lexicon, words = fitted
+        scale = word_weight / _spread(words)
+        projection = block_diag(projection, scale * np.eye(words.shape[1], dtype=np.float32))
+        rows = np.hstack([rows, scale * words])
+    offset = rows.mean(axis=0)
+    return Features(rows - offset, lexicon, projection, offset)
+
+
+def _spread(rows: Floats) -> float:
+    return max(float(np.sqrt(rows.var(axis=0).sum())), 1e-3)
+
+
+def _fit_lexicon(texts: Sequence[str]) -> tuple[Lexicon, Floats] | None:
+    """The lexicon and its features of these texts, unless no word stands in two of them."""
+    of_text = [word_keys(text) for text in texts]
+    keys, words, counts = np.unique(
+        np.array([key for found in of_text for key in found], dtype=np.int64), return_inverse=True, return_counts=True
+    )
+    kept = np.sort(np.argsort(-counts, kind="stable")[: min(MAX_WORDS, np.count_nonzero(counts > 1))])
+    if not len(kept):
+        return None
+    weights = (1 + np.log(len(texts) / counts)).astype(np.float32)
+    starts = np.cumsum([0, *map(len, of_text)])
+    tf_idf = normalize(csr_array((weights[words], words, starts))[:, kept])
+    vectors = randomized_svd(tf_idf, WORD_DIMS, n_iter=2, random_state=0)[2].T
+    return Lexicon(keys[kept], weights[kept], vectors), tf_idf @ vectors

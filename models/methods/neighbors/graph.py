@@ -1,0 +1,32 @@
+"""Each text's nearest neighbors, and short walks among them."""
+
+import numpy as np
+import torch
+
+from models.arrays import Floats, Ints
+
+BLOCK = 512
+
+
+def nearest(points: Floats, count: int, device: str) -> Ints:
+    """(points, count), by dot product, nearest first. A point is not its own neighbor."""
+    found, on_device = [], torch.from_numpy(points).to(device)
+    for start in range(0, len(points), BLOCK):
+        if on_device.is_cpu:  # NumPy's product is up to three times as fast as torch's, and bf16 ties neighbors.
+            similarities = torch.from_numpy(points[start : start + BLOCK] @ points.T)
+        else:
+            similarities = on_device[start : start + BLOCK] @ on_device.T
+        similarities.diagonal(start).fill_(-torch.inf)
+        found.append(similarities.topk(count).indices)
+    return torch.cat(found).cpu().numpy()
+
+
+def step(neighbors: Ints, rows: Ints, rng: np.random.Generator) -> Ints:
+    """A random neighbor of each row, the nearer ones more often."""
+    return neighbors[rows, (rng.random(len(rows)) ** 2 * neighbors.shape[1]).astype(int)]
+
+
+def cluster_mates(clusters: Ints, rows: Ints, rng: np.random.Generator) -> Ints:
+    """A random member of each row's cluster."""
+    sizes, own = np.bincount(clusters), clusters[rows]
+    return np.argsort(clusters, kind="stable")[(sizes.cumsum() - sizes)[own] + rng.integers(sizes[own])]
