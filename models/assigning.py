@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from models import model
 from models.arrays import Floats, Ints, Mask
 from models.discovery import Discovery
-from models.edits import OVERRULED
 from models.inheritance import Seeds
 from models.methods.interface import UNLABELED
 from models.model import NO_CLUSTER, Pins, select
@@ -59,15 +59,18 @@ def assign(
 
     order = np.flatnonzero(pinned)[np.argsort(corpus.keys[pinned])]
     pins = Pins(corpus.keys[order], clusters[order], seeds.moved[order])
-    confidences[pinned] = np.where(clusters == NO_CLUSTER, confidences * OVERRULED, 1)[pinned]
-    clusters = np.where(clusters == NO_CLUSTER, predicted, clusters)
 
     (outvoted_texts, outvoted_labels), row_entries = _outvoted(corpus, clusters, seeds.moved)
     entry_texts = np.concatenate([np.arange(len(corpus.texts)), outvoted_texts])
+    clusters, confidences = np.concatenate([clusters, outvoted_labels]), confidences[entry_texts]
+    held = np.flatnonzero(np.concatenate([pinned, np.ones(len(outvoted_texts), dtype=bool)]))
+    if len(held):
+        confidences[held] = _classify(corpus, discovery, entry_texts[held], sources, pinned_to=clusters[held])[1]
     placements = Placements(
         keys=corpus.keys[entry_texts],
-        clusters=np.concatenate([clusters, outvoted_labels]),
-        confidences=np.concatenate([confidences, np.ones(len(outvoted_texts), dtype=np.float32)]),
+        labels=np.concatenate([corpus.text_labels(), outvoted_labels]),
+        clusters=np.where(clusters == NO_CLUSTER, predicted[entry_texts], clusters),
+        confidences=confidences,
         predicted=predicted[entry_texts],
         points=points[entry_texts] if len(outvoted_texts) else points,  # The largest array by far.
     )
@@ -75,7 +78,12 @@ def assign(
 
 
 def _classify(
-    corpus: Corpus, discovery: Discovery, texts: Ints, sources: Ints, progress: Progress = SILENT
+    corpus: Corpus,
+    discovery: Discovery,
+    texts: Ints,
+    sources: Ints,
+    progress: Progress = SILENT,
+    pinned_to: Ints | None = None,
 ) -> tuple[Ints, Floats, NDArray[np.float16]]:
     """Each text's best cluster, its confidence in it, and its point."""
     best, top = np.empty(len(texts), dtype=np.int64), np.empty(len(texts), dtype=np.float32)
@@ -86,6 +94,8 @@ def _classify(
         if not start:
             points = np.empty((len(texts), scores.points.shape[1]), dtype=np.float16)
         confidences = select(scores.confidences, sources)
+        if pinned_to is not None:
+            confidences = model.pinned(confidences, pinned_to[rows], sources, discovery.classifier.threshold)
         best[rows], top[rows], points[rows] = confidences.argmax(axis=1), confidences.max(axis=1), scores.points
     return best, top, points
 

@@ -31,7 +31,7 @@ class Built:
 
 
 def build(corpus: Corpus, task: Task, method: str, parameters: Any, base: Base | None = None) -> Built:
-    """Run `task` on the corpus's texts. Its labels are settled here, from the corpus and the base's edits."""
+    """Run `task` on the corpus's texts. The base's edits join its labels."""
     seeds = seeds_of(corpus, base)
     room = None if task.n_intents is None else _room(task.n_intents, seeds)
     trained = np.unique(seeds.of_text[seeds.of_text != UNLABELED])

@@ -12,11 +12,12 @@ from scipy.optimize import linear_sum_assignment
 from models.arrays import Ints, Mask, evenly
 from models.edits import Intent
 from models.methods.interface import UNLABELED
-from models.model import NO_CLUSTER, Model
+from models.model import Model
 from models.placements import Placements
 from models.taxonomy import NO_INTENT, new_intent_id
-from models.texts import ABSENT, Corpus, positions
+from models.texts import ABSENT, Corpus, majority, positions
 
+NEW_LABEL = -2
 MAX_ANCHORS = 100
 MIN_CELL = 3
 MIN_OVERLAP = 0.5
@@ -54,44 +55,49 @@ class Seeds:
 
 def seeds_of(corpus: Corpus, base: Base | None) -> Seeds:
     labels = corpus.text_labels()
-    intents = [_intent_of_label(label, base) for label in corpus.label_names]
+    intents = [Intent(new_intent_id(), label, known=True) for label in corpus.label_names]
     seeds = Seeds(list(corpus.label_names), intents, labels.copy(), labels != UNLABELED, np.zeros(len(labels), bool))
     if base:
-        _carry_edits(seeds, corpus, base)
+        order = np.argsort(base.placements.keys, kind="stable")
+        found = positions(base.placements.keys[order], corpus.keys)
+        entries = np.where(found == ABSENT, ABSENT, order[found])
+        _carry_edits(seeds, corpus, base, entries, _carry_labels(seeds, base, entries))
     return seeds
 
 
-def _intent_of_label(label: str, base: Base | None) -> Intent:
-    if base:
-        taxonomy = base.model.taxonomy
-        if label in base.model.label_clusters:
-            return taxonomy.intent_of_cluster(base.model.label_clusters[label])
-        for intent in taxonomy.intents:
-            if intent.name.casefold() == label.casefold():
-                return replace(intent, name=label, known=True, dismissed=False)
-    return Intent(new_intent_id(), label, known=True)
+def _carry_labels(seeds: Seeds, base: Base, entries: Ints) -> Ints:
+    """Give labels the intents that they had, and return the cluster that each had in the base, or NEW_LABEL."""
+    taxonomy, former = base.model.taxonomy, base.model.label_clusters
+    named = {intent.name.casefold(): intent for intent in taxonomy.intents}
+    vanished = {cluster: label for label, cluster in former.items() if label not in seeds.names}
+    old = (entries != ABSENT) & (seeds.of_text != UNLABELED)
+    usual = majority(seeds.of_text[old], base.placements.labels[entries[old]], len(seeds.names))
+    clusters = np.array([former.get(label, NEW_LABEL) for label in seeds.names], dtype=np.int64)
+    for seed, label in enumerate(seeds.names):
+        if label in former:
+            seeds.intents[seed] = taxonomy.intent_of_cluster(former[label])
+        elif label.casefold() in named:
+            seeds.intents[seed] = replace(named[label.casefold()], name=label, known=True, dismissed=False)
+        elif old_spelling := vanished.pop(usual[seed], None):  # Its texts had a label that is gone: it is that one.
+            clusters[seed], intent = usual[seed], taxonomy.intent_of_cluster(usual[seed])
+            seeds.intents[seed] = replace(intent, name=label) if intent.name == old_spelling else intent
+    return clusters
 
 
-def _carry_edits(seeds: Seeds, corpus: Corpus, base: Base) -> None:
-    taxonomy, placements = base.model.taxonomy, base.placements
+def _carry_edits(seeds: Seeds, corpus: Corpus, base: Base, entries: Ints, label_clusters: Ints) -> None:
+    """`entries` holds each text's entry in the base, or ABSENT."""
+    taxonomy, placements, is_old = base.model.taxonomy, base.placements, entries != ABSENT
     decisions = placements.decide(taxonomy, base.model.threshold)
-    order = np.argsort(placements.keys, kind="stable")
-    found = positions(placements.keys[order], corpus.keys)
-    is_old, entries = found != ABSENT, order[found]
     clusters, confidences = placements.clusters[entries], decisions.confidences[entries]
     owners = np.where(is_old & (confidences >= base.model.threshold), decisions.nearest[entries], NO_INTENT)
     seeds.former_intents, seeds.former_of_text = taxonomy.intents, np.where(is_old, owners, len(taxonomy.intents))
 
-    # A label that was set after the edit is the later word; one that the user had overruled is not.
-    labels = seeds.of_text.copy()
-    label_clusters = np.array([*(base.model.label_clusters.get(name, NO_CLUSTER) for name in seeds.names), NO_CLUSTER])
-    label_owners = np.array([*(taxonomy.index.get(intent.id, NO_INTENT) for intent in seeds.intents), NO_INTENT])
-    pins = base.model.pins
-    same_label = is_old & (label_clusters[labels] == clusters)
-    overruled = same_label & (label_owners[labels] != owners)
-    moved_before = np.isin(corpus.keys, pins.keys[pins.moved])
-    moved_now = np.isin(corpus.keys, taxonomy.moved_keys()) & (same_label | (labels == UNLABELED))
-    seeds.moved = overruled | moved_before | moved_now
+    # An edit outranks the label that a text had then. A label that was set since is the later word.
+    labels, labeled = seeds.of_text.copy(), seeds.of_text != UNLABELED
+    label_owners = np.array([taxonomy.index.get(intent.id, NO_INTENT) for intent in seeds.intents], dtype=np.int64)
+    same_label = is_old & labeled & (np.append(label_clusters, NEW_LABEL)[labels] == placements.labels[entries])
+    overruled = same_label & (np.append(label_owners, NO_INTENT)[labels] != owners)
+    seeds.moved = overruled | (np.isin(corpus.keys, base.model.moved_keys()) & (same_label | ~labeled))
     seeds.pinned |= seeds.moved
     seeds.of_text[seeds.moved] = UNLABELED
 

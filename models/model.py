@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints, Mask
 from models.classifier import Classifier
-from models.edits import OVERRULED, Edit
+from models.edits import OVERRULED, Edit, Move
 from models.taxonomy import Taxonomy
 from models.texts import ABSENT, keys_of, positions
 
@@ -41,6 +41,11 @@ class Model:
     def with_edits(self, edits: Sequence[Edit]) -> "Model":
         return replace(self, taxonomy=self.taxonomy.with_edits(edits))
 
+    def moved_keys(self) -> Ints:
+        """The texts that a user has moved, in this model or in those that it inherits from."""
+        own = [key for edit in self.taxonomy.edits if isinstance(edit, Move) for key in edit.keys]
+        return np.concatenate([self.pins.keys[self.pins.moved], np.array(own, dtype=np.int64)])
+
     def confidences(self, texts: Sequence[str], embeddings: Floats) -> Floats:
         """(texts, intents), for cleaned texts."""
         keys = keys_of(texts)
@@ -48,13 +53,20 @@ class Model:
         confidences = select(scores.confidences, self.sources)
         confidences[[not text for text in texts]] *= OVERRULED
         pins = positions(self.pins.keys, keys)
-        rows = np.flatnonzero(pins != ABSENT)
-        clusters = self.pins.clusters[pins[rows]]
-        confidences[rows] *= OVERRULED
-        confidences[rows[clusters != NO_CLUSTER], clusters[clusters != NO_CLUSTER]] = 1
+        if len(rows := np.flatnonzero(pins != ABSENT)):
+            confidences[rows] = pinned(confidences[rows], self.pins.clusters[pins[rows]], self.sources, self.threshold)
         return self.taxonomy.route(confidences, scores.points, keys)
 
 
 def select(confidences: Floats, sources: Ints) -> Floats:
     """From the classifier's clusters to the model's."""
     return np.where(sources == NO_CLUSTER, 0, confidences[:, sources])
+
+
+def pinned(confidences: Floats, clusters: Ints, sources: Ints, threshold: float) -> Floats:
+    """Make each text win its given cluster, by a margin that still shows how typical of it the text is."""
+    rows = np.flatnonzero(clusters != NO_CLUSTER)
+    own = np.where(sources[clusters[rows]] == NO_CLUSTER, 1, confidences[rows, clusters[rows]])
+    least, result = np.float32(max(threshold, 0.5)), confidences * OVERRULED
+    result[rows, clusters[rows]] = least + (1 - least) * own
+    return result

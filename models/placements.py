@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats, Ints, Mask
+from models.methods.interface import UNLABELED
 from models.taxonomy import Decisions, Taxonomy
 
 BLOCK = 8192
@@ -17,6 +18,8 @@ class Placements:
     """An entry for each distinct text, then a further one for each label that lost the vote on its text."""
 
     keys: Ints
+    labels: Ints
+    """The cluster of the entry's label, or UNLABELED."""
     clusters: Ints
     confidences: Floats
     """In the entry's cluster."""
@@ -26,6 +29,10 @@ class Placements:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @property
+    def labeled(self) -> Mask:
+        return np.not_equal(self.labels, UNLABELED)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

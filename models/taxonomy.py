@@ -79,6 +79,3 @@ class Taxonomy:
             if isinstance(edit, Merge) and intent_id in edit.intent_ids:
                 intent_id = edit.into
         return self.intents[self.index[intent_id]]
-
-    def moved_keys(self) -> list[int]:
-        return [key for edit in self.edits if isinstance(edit, Move) for key in edit.keys]

@@ -3,7 +3,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.fixtures.encoders", "tests.fixtures.servers", "tests.fixtures.deployments"]
+pytest_plugins = [
+    "tests.fixtures.encoders",
+    "tests.fixtures.building",
+    "tests.fixtures.servers",
+    "tests.fixtures.deployments",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

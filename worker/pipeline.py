@@ -11,7 +11,7 @@ import numpy as np
 
 from app.queueing import FINE_TUNING_METHODS
 from app.settings import AUTO_ENCODER, Settings
-from app.store import Store, corpora, edits, keys, models, results
+from app.store import Store, corpora, keys, models, results
 from app.store.database import CHUNK, chunks
 from app.store.leases import Lease
 from app.store.tables import Job, Model
@@ -61,12 +61,14 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         device=_device(settings.device),
         progress=progress.part(embedded, 0.97),
     )
-    base = _base(store, base_row) if base_row else None
+    base = Base(models.load(store, base_row), models.load_placements(store, base_row)) if base_row else None
     built = build(corpus, task, job.method, parameters, base)
 
     progress.report("saving", 0.97)
     model = results.stage_model(lease)
-    model.encoder_key, model.edit_ids = encoder_key, base_row.edit_ids if base_row else []
+    model.encoder_key = encoder_key
+    if base_row:
+        model.edit_ids, model.edited_at = base_row.edit_ids, base_row.edited_at
     _save_files(store, model, built, job.method, source, workspace)
     model.summary = {
         "method": job.method,
@@ -125,11 +127,6 @@ def _device(setting: str) -> str:
     if setting != "cpu" and (torch.device(setting).index or 0) >= torch.cuda.device_count():
         raise ModelError(f"The worker is set to train on {setting}, but has no such GPU. Set INTENTSCOPE_DEVICE=auto.")
     return setting
-
-
-def _base(store: Store, row: Model) -> Base:
-    edited = models.load(store, row).with_edits(list(edits.in_force(store, row).values()))
-    return Base(edited, models.load_placements(store, row))
 
 
 def _changes(base: Base, built: Built) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def put_alias(name: AliasName, body: AliasUpdate, service: ServiceDep) -> Any:
         raise InvalidError("An alias may not begin with `mod_`, as model ids do. Choose another name.")
     model = models.get(service.store, body.model_id)
     service.catalog.load(model)  # An alias must never point at what cannot be served.
-    saving = body.save_unmatched_to if "save_unmatched_to" in body.model_fields_set else aliases.KEEP
+    saving = body.save_unmatched_to if "save_unmatched_to" in body.model_fields_set else ...
     alias = aliases.point(service.store, name, model.id, saving, confirmed=body.confirm)
     service.catalog.refresh()
     return alias

@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -23,11 +24,9 @@ from app.curation.editing import Editor
 from app.store import edits, tables
 
 router = APIRouter(prefix="/models/{model_id}/edits", tags=["edits"])
+SEEN = r'^(?:\*|(?:W/)?"?([0-9]{1,9})(?:@(\w+))?"?)$'
 IfMatch = Annotated[
-    str | None,
-    Header(
-        pattern=r'^(\*|(W/)?"\d{1,9}"|\d{1,9})$', description="The model's revision as you last saw it, or `*` for any."
-    ),
+    str | None, Header(pattern=SEEN, description="The model's ETag or revision as you last saw it, or `*` for any.")
 ]
 
 
@@ -107,9 +106,10 @@ def edit_model(
         raise HTTPException(
             428, "Send the model's `revision` as If-Match, so that you cannot overwrite an edit unseen."
         )
-    editor = Editor(service.store, service.catalog, model_id, None if if_match == "*" else int(if_match.strip('W/"')))
+    [(revision, seen_id)] = re.findall(SEEN, if_match)
+    editor = Editor(service.store, service.catalog, model_id, int(revision) if revision else None, seen_id or None)
     edit = getattr(editor, body.kind)(**body.model_dump(exclude={"kind"}))
-    response.headers["ETag"] = etag(edit.revision)
+    response.headers["ETag"] = etag(edit.model_id, edit.revision)
     return EditRead.of(edit, in_force=body.kind != edits.UNDO)
 
 

@@ -101,6 +101,9 @@ def _describe(error: Mapping[str, Any]) -> str:
     """Without the offending input, which may be a user's text or a NaN that JSON cannot hold."""
     if error["type"] == "json_invalid":
         return f"The body is not valid JSON: {error['ctx']['error']} at character {error['loc'][-1]}."
+    if error["type"].startswith("union_tag"):
+        kinds = error["ctx"].get("expected_tags", "those in /openapi.json")
+        return f"{error['ctx']['discriminator']} must be one of {kinds}."
     if error["loc"] == ("body",) and error["type"] != "value_error":
         return "The body must be a JSON object, sent with Content-Type: application/json."
     place = ".".join(str(part)[:100] for part in error["loc"][1:])

@@ -22,7 +22,7 @@ FILES = {
 PIECES_PER_WRITE = 1000
 
 
-class ExportQuery(BaseModel):
+class ExportQuery(BaseModel, extra="forbid"):
     format: Literal["jsonl", "csv", "rasa", "dialogflow"] = Field(
         "jsonl", description="`jsonl` and `csv` give every row; `rasa` and `dialogflow` give training data."
     )

@@ -63,8 +63,9 @@ class ModelRead(Read):
         return cls(**columns, **row.summary, **row.counts, n_edits=len(row.edit_ids), n_utterances_since=since)
 
 
-def etag(revision: int) -> str:
-    return f'"{revision}"'
+def etag(model_id: str, revision: int) -> str:
+    """With the id, since an alias may have switched to another model at the same revision."""
+    return f'"{revision}@{model_id}"'
 
 
 @router.get("", response_model=Listing[ModelRead])
@@ -75,7 +76,7 @@ def list_models(store: StoreDep, paging: PagingDep, corpus_id: str | None = None
 
 @router.get("/{model_id}")
 def get_model(model: ModelDep, store: StoreDep, response: Response) -> ModelRead:
-    response.headers.update({"ETag": etag(model.revision), "Cache-Control": "no-store"})
+    response.headers.update({"ETag": etag(model.id, model.revision), "Cache-Control": "no-store"})
     return ModelRead.of(store, model)
 
 

@@ -1,11 +1,11 @@
 """The routes that bring rows in."""
 
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response, UploadFile
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from app.api.common import Body, Id, IdempotencyKey, Name, Read, StoreDep, Text
 from app.api.corpora import CorpusRead
@@ -14,7 +14,7 @@ from app.formats.options import ReaderOptions
 from app.formats.reading import accept, read
 from app.formats.records import Utterance
 from app.formats.text import storable
-from app.store import corpora, imports
+from app.store import Store, corpora, imports
 from app.store.imports import ImportReport, Upload
 
 router = APIRouter(prefix="/corpora", tags=["corpora"])
@@ -42,13 +42,6 @@ class CorpusForm(FileForm):
     name: Name | None = Field(None, description="By default, the file's name.")
 
 
-def _in_utc(time: datetime) -> datetime:
-    try:
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except OverflowError as error:
-        raise ValueError("is out of range") from error
-
-
 ForeignId = Annotated[Id | None, BeforeValidator(lambda value: str(value) if type(value) is int else value or None)]
 
 
@@ -58,7 +51,7 @@ class UtteranceCreate(Body):
     external_id: ForeignId = None
     """Identifies the row, so that sending it again does not double it."""
     conversation_id: ForeignId = None
-    timestamp: Annotated[datetime, AfterValidator(_in_utc)] | None = None
+    timestamp: datetime | None = None
     """Taken as UTC if it has no zone."""
 
 
@@ -97,6 +90,15 @@ def _preview(upload: Upload) -> Preview:
     return Preview(**counts, labels=labels, report=upload.report, sample=sample)
 
 
+def _append(
+    store: Store, corpus_id: str, form: FileForm, idempotency_key: str | None, replacing: str | None = None
+) -> CorpusRead | Preview:
+    if form.dry_run:
+        corpora.get(store, corpus_id)
+        return _preview(form.upload())
+    return CorpusRead.of(imports.append(store, corpus_id, form.upload(idempotency_key), replacing=replacing))
+
+
 async def _only_a_form(request: Request) -> None:
     """Options sent any other way would be ignored, and the upload would go ahead without them."""
     if not request.headers.get("content-type", FORM_TYPES[0]).lower().startswith(FORM_TYPES):
@@ -128,7 +130,7 @@ def add_file(
     corpus_id: str, form: Annotated[FileForm, MULTIPART], store: StoreDep, idempotency_key: IdempotencyKey = None
 ) -> CorpusRead | Preview:
     """Append a file. The same file twice, or rows that the corpus already has, count once."""
-    return replace_import(corpus_id, "", form, store, idempotency_key)
+    return _append(store, corpus_id, form, idempotency_key)
 
 
 @router.put("/{corpus_id}/imports/{import_id}", **TAKES_A_FILE)
@@ -140,10 +142,7 @@ def replace_import(
     idempotency_key: IdempotencyKey = None,
 ) -> CorpusRead | Preview:
     """Put a file in an import's place, in one step."""
-    if form.dry_run:
-        corpora.get(store, corpus_id)
-        return _preview(form.upload())
-    return CorpusRead.of(imports.append(store, corpus_id, form.upload(idempotency_key), replacing=import_id or None))
+    return _append(store, corpus_id, form, idempotency_key, replacing=import_id)
 
 
 @router.post("/{corpus_id}/utterances")

@@ -15,7 +15,11 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from app.errors import InvalidError, RefusalError
 
-POLL_SECONDS = 0.1
+POLL_SECONDS, OUTAGE_SECONDS = 0.1, 120
+
+
+class OutageError(RefusalError):
+    """The service did not answer, or failed."""
 
 
 class Client:
@@ -30,10 +34,10 @@ class Client:
         try:
             response = self._http.request(method, f"/v1{path}", **arguments)
         except httpx2.TransportError as error:
-            raise RefusalError(f"Cannot reach the service at {self.url}: {error}") from error
+            raise OutageError(f"Cannot reach the service at {self.url}: {error}") from error
         if not response.is_success:
             is_problem = "problem+json" in response.headers.get("content-type", "")
-            raise RefusalError(
+            raise (OutageError if response.is_server_error else RefusalError)(
                 response.json()["detail"] if is_problem else f"{self.url} answered {response.status_code}."
             )
         return response
@@ -69,12 +73,20 @@ class Client:
             task = bar.add_task(job["stage"], total=1, note="")
             while job["status"] in ("queued", "running"):
                 time.sleep(POLL_SECONDS)
-                job = self.call("GET", f"/jobs/{job['id']}").json()
+                job = self._poll(job["id"])
                 left = f"{job['eta_seconds']:.0f} s left" if job["eta_seconds"] else ""
                 bar.update(task, description=job["stage"], completed=job["progress"], note=job["warning"] or left)
         if job["status"] != "succeeded":
             raise RefusalError(job["error"] or "The job was cancelled.")
         return self.call("GET", f"/models/{job['model_id']}").json()
+
+    def _poll(self, job_id: str) -> Any:
+        """A job outlasts a restart of the API, so waiting for it should too."""
+        for _ in range(OUTAGE_SECONDS):
+            with suppress(OutageError):
+                return self.call("GET", f"/jobs/{job_id}").json()
+            time.sleep(1)
+        raise OutageError(f"The service at {self.url} has stopped answering. The job {job_id} may still finish.")
 
 
 def parse_params(params: str | None) -> Any:
@@ -102,10 +114,9 @@ def connect(url: str | None, key: str | None, data_dir: Path | None) -> Iterator
         try:
             server, listener, url = stack.enter_context(serving.deployed(private))
         except serving.DataDirectoryOwnedError:
-            url, key = (
-                (settings.data_dir / serving.ADDRESS_FILE).read_text(),
-                key or next(iter(settings.api_keys), None),
-            )
+            if not (address := settings.data_dir / serving.ADDRESS_FILE).exists():
+                raise
+            url, key = address.read_text(), key or next(iter(settings.api_keys), None)
         else:
             thread, key = threading.Thread(target=server.run, args=([listener],)), own_key
             thread.start()

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from app.cli.client import Client
+from app.cli.client import Client, OutageError
 
 SHOWN_KEYWORDS, SHOWN_LENGTH = 4, 120
 
@@ -21,6 +21,8 @@ def discover(api: Client, file: Path, options: list[str], job: Mapping[str, Any]
         console.print(_plain(note))
     try:
         model = api.run_job({"corpus_id": corpus["id"], **job})
+    except OutageError:
+        raise
     except BaseException:  # Ctrl-C too: no job is left for the next server to pick up.
         api.delete_corpus(corpus["id"])
         raise

@@ -74,6 +74,8 @@ def serve(settings: Settings) -> None:
             "or listen on 127.0.0.1."
         )
     with deployed(settings) as (server, listener, url):
+        if not settings.database_url:
+            (settings.data_dir / ADDRESS_FILE).write_text(url)  # For `discover` to find.
         print(f"intentscope is at {url}, with its data in {settings.data_dir}", flush=True)
         # Uvicorn raises the signal that stopped it once more, which by default would skip the worker's shutdown.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -94,7 +96,7 @@ def deployed(settings: Settings) -> Iterator[tuple[uvicorn.Server, socket.socket
         host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         if not settings.database_url:
-            (settings.data_dir / ADDRESS_FILE).write_text(url)
+            (settings.data_dir / ADDRESS_FILE).unlink(missing_ok=True)
         if not settings.broker_url:
             stack.enter_context(_embedded_worker(settings))
         from app.api.application import create_app

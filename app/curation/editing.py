@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from app.curation.effects import Replay
-from app.errors import ConflictError, NotFoundError
+from app.errors import ConflictError, NotFoundError, StaleError
 from app.serving.catalog import Catalog
 from app.store import Store, edits, members, models, tables
 from models import splitting
@@ -20,8 +20,14 @@ SPLIT_SAMPLE = 5000
 class Editor:
     """Makes one edit to a model, provided that it is still at `revision`."""
 
-    def __init__(self, store: Store, catalog: Catalog, id_or_alias: str, revision: int | None) -> None:
+    def __init__(
+        self, store: Store, catalog: Catalog, id_or_alias: str, revision: int | None, seen_id: str | None
+    ) -> None:
         self.store, self.catalog, self.row = store, catalog, models.get(store, id_or_alias)
+        if seen_id not in (None, self.row.id):
+            raise StaleError(
+                f"{id_or_alias!r} is now {self.row.id}, not {seen_id}. Look at that model, then try again."
+            )
         if revision is not None:
             edits.check_revision(self.row, revision)
         loaded, self.log = catalog.load(self.row), edits.in_force(store, self.row)
@@ -39,19 +45,21 @@ class Editor:
 
     def merge(self, intent_ids: list[str], into: str) -> tables.Edit:
         merged = [intent_id for intent_id in dict.fromkeys(intent_ids) if intent_id != into] or [into]
-        return self._make(Merge(merged, into), f"Merged {', '.join(map(self._name, merged))} into {self._name(into)}")
+        return self._make(
+            Merge(merged, into), f"Merged {', '.join(map(self._name, merged))} into {self._live_name(into)}"
+        )
 
     def move(self, utterance_ids: list[int], intent_id: str | None) -> tables.Edit:
         keys = np.unique(self.replay.placements.keys[members.entries_of(self.store, self.row, utterance_ids)])
-        target = "none of these" if intent_id is None else self._name(intent_id)
+        target = "none of these" if intent_id is None else self._live_name(intent_id)
         return self._make(Move(keys.tolist(), intent_id), f"Moved {len(keys)} text{'s' * (len(keys) > 1)} to {target}")
 
     def split(self, intent_id: str, parts: int) -> tables.Edit:
-        summary = f"Split {self._name(intent_id)} into {parts}"
+        summary = f"Split {self._live_name(intent_id)} into {parts}"
         entries = np.flatnonzero(self.replay.decisions.intents == self.taxonomy.index[intent_id])
         centroids = splitting.split(self.replay.placements.points_of(evenly(entries, SPLIT_SAMPLE)), parts)
         # The part with most of the labeled rows, or else the largest, keeps the id and the name.
-        labeled = np.intersect1d(entries, members.labeled_entries(self.store, self.row)).astype(np.int64)
+        labeled = entries[self.replay.placements.labeled[entries]]
         votes = np.bincount((self.replay.placements.points_of(labeled) @ centroids.T).argmax(axis=1), minlength=parts)
         ids = [new_intent_id() for _ in range(parts - 1)]
         ordered = centroids[np.argsort(-votes, kind="stable")]
@@ -70,6 +78,11 @@ class Editor:
 
     def _name(self, intent_id: str) -> str:
         return models.intent(self.store, self.row, intent_id).name
+
+    def _live_name(self, intent_id: str) -> str:
+        if (intent := models.intent(self.store, self.row, intent_id)).dismissed:
+            raise ConflictError(f"{intent.name} is dismissed. Accept it, or undo its dismissal, first.")
+        return intent.name
 
     def _make(self, edit: Edit, summary: str) -> tables.Edit:
         effect = self.replay.effect(self.taxonomy.with_edits([*self.log.values(), edit]))

@@ -1,11 +1,11 @@
 """A model as it now is, with its placements: what the map, the review queue and the training exports draw on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from app.store import Store, edits, members, models, tables
+from app.store import Store, members, models, tables
 from app.store.members import MemberRow
 from models import review
 from models.arrays import Ints, Mask, evenly
@@ -13,6 +13,7 @@ from models.cleaning import clean
 from models.describing import pick_varied
 from models.edits import Intent
 from models.layout import layout
+from models.methods.interface import UNLABELED
 from models.taxonomy import Decisions
 
 MAP_POINTS, REVIEW_POOL, EXPORT_POOL = 5000, 20_000, 5000
@@ -27,9 +28,9 @@ class Suggestion:
 class Survey:
     def __init__(self, store: Store, row: tables.Model) -> None:
         self.store, self.row = store, row
-        model = models.load(store, row).with_edits(list(edits.in_force(store, row).values()))
+        model = models.load(store, row)
         self.taxonomy, self.placements = model.taxonomy, models.load_placements(store, row)
-        self.threshold = model.threshold
+        self.threshold, self.moved_keys = model.threshold, model.moved_keys()
 
     def map(self) -> list[tuple[MemberRow, float, float]]:
         """A sample of distinct texts, each with its place in the unit square."""
@@ -43,10 +44,9 @@ class Survey:
         ]
 
     def to_label(self, count: int) -> list[Suggestion]:
-        """Unlabeled utterances whose label would help most, less those that have got one since the job."""
+        """Unlabeled utterances whose label would help most."""
         pool, placements = evenly(np.arange(len(self.placements)), REVIEW_POOL), self.placements
-        answered = np.isin(pool, members.relabeled_entries(self.store, self.row))
-        settled = self._labeled()[pool] | answered | np.isin(placements.keys[pool], self.taxonomy.moved_keys())
+        settled = placements.labeled[pool] | self._answered(pool)
         picked = review.most_helpful(
             placements.points_of(pool), placements.clusters[pool], placements.confidences[pool], settled, count
         )
@@ -54,22 +54,23 @@ class Survey:
         return self._suggestions([(int(pool[row]), nearest[row]) for row in picked])
 
     def to_check(self, count: int) -> list[Suggestion]:
-        """Labeled utterances that look mislabeled, less those whose label has been set again since the job."""
-        labeled = self._labeled()
+        """Labeled utterances that look mislabeled."""
+        labeled = self.placements.labeled
         pool = np.union1d(evenly(np.flatnonzero(labeled), REVIEW_POOL), evenly(np.flatnonzero(~labeled), REVIEW_POOL))
-        pool = pool[~np.isin(pool, members.relabeled_entries(self.store, self.row))]
-        clusters = range(len(self.taxonomy.cluster_intents))
-        of_cluster = np.array([self.taxonomy.index[self.taxonomy.intent_of_cluster(each).id] for each in clusters])
-        labels = np.where(labeled[pool], of_cluster[self.placements.clusters[pool]], -1)
-        suspects = review.suspect_labels(
-            self.placements.points_of(pool), labels, of_cluster[self.placements.predicted[pool]], count
-        )
+        pool = pool[~self._answered(pool)]
+        placements = self.placements.at(pool)
+        labels = np.where(placements.labeled, self._decide(pool).nearest, UNLABELED)
+        predicted = replace(placements, clusters=placements.predicted).decide(self.taxonomy, self.threshold).nearest
+        suspects = review.suspect_labels(self.placements.points_of(pool), labels, predicted, count)
         return self._suggestions([(int(pool[row]), intent) for row, intent in suspects])
 
     def training_data(self, min_confidence: float, cap: int, *, with_labeled: bool) -> Iterator[tuple[str, list[str]]]:
         """Each intent's name with varied examples, cleaned, so that personal details stay behind."""
         decisions = self.placements.decide(self.taxonomy, self.threshold)
-        eligible = (decisions.confidences >= min_confidence) & (with_labeled | ~self._labeled())
+        labeled = self.placements.labeled
+        # A label that was set through the API is in none of the user's files.
+        lacking = np.isin(np.arange(len(labeled)), members.relabeled_entries(self.store, self.row, since_revision=0))
+        eligible = np.where(labeled, lacking | with_labeled, decisions.confidences >= min_confidence)
         for intent in sorted(self.taxonomy.intents, key=lambda intent: intent.name):
             entries = np.flatnonzero(eligible & (decisions.intents == self.taxonomy.index[intent.id]))
             entries = evenly(entries[np.argsort(-decisions.confidences[entries], kind="stable")], EXPORT_POOL)
@@ -81,10 +82,10 @@ class Survey:
     def _decide(self, entries: Ints) -> Decisions:
         return self.placements.at(entries).decide(self.taxonomy, self.threshold)
 
-    def _labeled(self) -> Mask:
-        labeled = np.zeros(len(self.placements), dtype=bool)
-        labeled[list(members.labeled_entries(self.store, self.row))] = True
-        return labeled
+    def _answered(self, entries: Ints) -> Mask:
+        """Moved by an edit, or labeled since the job."""
+        relabeled = members.relabeled_entries(self.store, self.row, self.row.corpus_revision)
+        return np.isin(entries, relabeled) | np.isin(self.placements.keys[entries], self.moved_keys)
 
     def _rows(self, entries: Ints) -> list[MemberRow]:
         rows = members.of_entries(self.store, self.row, entries.tolist())

@@ -17,7 +17,7 @@ DAY = timedelta(days=1)
 EARLIEST, LATEST = date(1900, 1, 1), date(2200, 1, 1)
 
 
-class TrendQuery(BaseModel):
+class TrendQuery(BaseModel, extra="forbid"):
     interval: Interval = "day"
     start: date | None = Field(
         None, ge=EARLIEST, le=LATEST, description="The period's first day; by default, it has 7."

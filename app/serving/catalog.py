@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from app.errors import RefusalError
 from app.serving.batching import Batcher
 from app.settings import Settings
-from app.store import Store, aliases, edits, encoders, models, tables
+from app.store import Store, aliases, encoders, models, tables
 from models.errors import ModelError
 from models.model import Model
 
@@ -49,8 +49,7 @@ class Catalog:
             loaded = self._loaded.get(row.id)
             if loaded and loaded.revision >= row.revision:
                 return loaded
-            model = loaded.model if loaded else models.load(self._store, row)
-            model = model.with_edits(list(edits.in_force(self._store, row).values()))
+            model = models.load(self._store, row, loaded.model if loaded else None)
             loaded = self._loaded[row.id] = Loaded(
                 row.revision, model, self._batcher(row.encoder_key), time.monotonic()
             )

@@ -4,12 +4,10 @@ import logging
 import threading
 from collections import defaultdict, deque
 from collections.abc import Iterable
-from uuid import uuid4
 
 from app.errors import NotFoundError
-from app.formats.reading import accept
 from app.formats.records import Utterance
-from app.store import Store, imports
+from app.store import Store, traffic
 from app.store.tables import now
 
 MAX_UNSAVED = 10_000
@@ -24,13 +22,11 @@ class TrafficSaver:
         # While the database is down, the oldest give way.
         self._unsaved: defaultdict[str, deque[Utterance]] = defaultdict(lambda: deque(maxlen=MAX_UNSAVED))
         self._saving = threading.Lock()
+        self._full: set[str] = set()
 
     def keep(self, corpus_id: str, texts: Iterable[str]) -> None:
-        self._unsaved[corpus_id].extend(
-            Utterance(text[:MAX_SAVED_LENGTH], external_id=uuid4().hex, timestamp=now())
-            for text in texts
-            if text.strip()
-        )
+        trimmed = (text.strip()[:MAX_SAVED_LENGTH] for text in texts)
+        self._unsaved[corpus_id].extend(Utterance(text, timestamp=now()) for text in trimmed if text)
 
     def save(self) -> None:
         with self._saving:
@@ -41,13 +37,12 @@ class TrafficSaver:
                     except NotFoundError:
                         del self._unsaved[corpus_id]
                     except Exception:
-                        unsaved.extend(batch)  # Their ids keep them from counting twice.
+                        unsaved.extend(batch)
                         raise
 
     def _append(self, corpus_id: str, batch: list[Utterance]) -> None:
-        room = max(self._max_saved - imports.count_saved_traffic(self._store, corpus_id), 0)
-        if room < len(batch):
+        if traffic.save(self._store, corpus_id, batch, self._max_saved) == len(batch):
+            self._full.discard(corpus_id)
+        elif corpus_id not in self._full:
+            self._full.add(corpus_id)
             log.warning("The corpus holds all the live traffic that it may", extra={"corpus_id": corpus_id})
-        if room:
-            report = imports.ImportReport()
-            imports.append(self._store, corpus_id, imports.Upload("traffic", accept(batch[:room], report), report))

@@ -17,10 +17,13 @@ class Store:
 
     @classmethod
     def open(cls, settings: Settings) -> "Store":
-        # Users' words are in here, so no other account may read them.
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        settings.scratch_dir.mkdir(exist_ok=True)
+        # Users' words are in here, so no other account may read them, even in a data directory that is open to all.
+        sqlite, artifacts = settings.data_dir / "intentscope.db", settings.data_dir / "artifacts"
+        for folder in (settings.data_dir, settings.scratch_dir, *([] if settings.artifacts_url else [artifacts])):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not settings.database_url and not sqlite.exists():
+            sqlite.touch(mode=0o600)
         return cls(
-            Database.at(settings.database_url or f"sqlite:///{settings.data_dir / 'intentscope.db'}"),
-            Artifacts(settings.artifacts_url or str(settings.data_dir / "artifacts")),
+            Database.at(settings.database_url or f"sqlite:///{sqlite}"),
+            Artifacts(settings.artifacts_url or str(artifacts)),
         )

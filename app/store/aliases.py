@@ -1,6 +1,7 @@
 """Names such as `production` that stand for a model."""
 
 from collections.abc import Sequence
+from types import EllipsisType
 
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
@@ -9,8 +10,6 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError, NotFoundError
 from app.store import Store, lookup
 from app.store.tables import Alias, Model
-
-KEEP = "keep"
 
 
 def every(store: Store) -> Sequence[Alias]:
@@ -23,20 +22,22 @@ def get(store: Store, name: str) -> Alias:
         return _existing(session.get(Alias, name), name)
 
 
-def point(store: Store, name: str, model_id: str, save_unmatched_to: str | None = KEEP, *, confirmed: bool) -> Alias:
+def point(
+    store: Store, name: str, model_id: str, save_unmatched_to: str | EllipsisType | None, *, confirmed: bool
+) -> Alias:
+    """With an ellipsis for `save_unmatched_to`, that stays as it is."""
     try:
         with store.database.writing() as session:
-            saves_to = save_unmatched_to not in (KEEP, None) and lookup.corpus(
-                session, str(save_unmatched_to), lock=True
-            )
+            if isinstance(save_unmatched_to, str):
+                lookup.corpus(session, save_unmatched_to, lock=True)
             model = lookup.model(session, model_id, lock=True)
             alias = session.get(Alias, name, with_for_update=True) or Alias(name=name, model_id=model.id)
             if alias.model_id != model.id:
                 if not confirmed:
                     _check_edits_kept(session, alias, model)
                 alias.previous_model_id, alias.model_id = alias.model_id, model.id
-            if save_unmatched_to != KEEP:
-                alias.save_unmatched_to = saves_to.id if saves_to else None
+            if save_unmatched_to is not ...:
+                alias.save_unmatched_to = save_unmatched_to
             session.add(alias)
     except IntegrityError as error:
         raise ConflictError(f"Someone else has just created the alias {name!r}. Look at it, then try again.") from error

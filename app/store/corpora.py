@@ -1,18 +1,16 @@
 """Corpora and their rows."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError
+from app.formats.text import listed
 from app.store import Store, lookup, purging
 from app.store.paging import Page, Paging, page, scan
 from app.store.snapshot import in_snapshot
 from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, Relabeling, State, Utterance
-
-LISTED_IN_ERRORS = 10
 
 
 def get(store: Store, corpus_id: str) -> Corpus:
@@ -69,8 +67,3 @@ def check_idle(session: Session, corpus_id: str) -> None:
     """Rows cannot be taken away from under a job that has pinned them."""
     if jobs := session.scalars(select(Job.id).where(Job.corpus_id == corpus_id, Job.status.in_(ACTIVE))).all():
         raise ConflictError(f"The corpus is in use by the jobs {listed(jobs)}. Wait for them, or cancel them.")
-
-
-def listed(names: Sequence[Any]) -> str:
-    more = f" and {len(names) - LISTED_IN_ERRORS} more" if len(names) > LISTED_IN_ERRORS else ""
-    return ", ".join(map(str, names[:LISTED_IN_ERRORS])) + more

@@ -137,7 +137,8 @@ class SQLite(Database):
         event.listen(self.engine, "begin", self._begin)
 
     def back_up(self, suffix: str) -> None:
-        with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(f"{self.path}.{suffix}")) as copy:
+        (target := Path(f"{self.path}.{suffix}")).touch(mode=0o600)
+        with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(target)) as copy:
             source.backup(copy)
 
     def scrub(self) -> None:

@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, InvalidError, NotFoundError, UnavailableError
 from app.formats import records
-from app.formats.report import MAX_LISTED, Conflict, Report
-from app.formats.text import label_key
-from app.store import Store, corpora, lookup, purging
+from app.formats.report import Report
+from app.store import Store, corpora, keys, lookup, purging, reconciling, traffic
 from app.store.database import CHUNK, chunks
 from app.store.paging import Page, Paging, page
-from app.store.snapshot import in_snapshot, revising
+from app.store.snapshot import revising
 from app.store.tables import Corpus, Import, State, Utterance, now
 
 COLUMNS = ("corpus_id", "import_id", "text", "label", "external_id", "conversation_id", "timestamp", "identity")
@@ -59,7 +58,7 @@ def create_corpus(store: Store, name: str, upload: Upload) -> Imported:
 
 def append(store: Store, corpus_id: str, upload: Upload, *, replacing: str | None = None) -> Imported:
     imported = _add(store, corpora.get(store, corpus_id).id, upload, replacing=replacing)
-    if replacing and imported.import_id != replacing:
+    if replacing:
         purging.purge_import(store, replacing)
     return imported
 
@@ -70,6 +69,7 @@ def remove(store: Store, corpus_id: str, import_id: str) -> None:
         with revising(session, corpus, *_rows_and_copies(import_id)):
             _withdraw(session, corpus_id, import_id)
     purging.purge_import(store, import_id)
+    store.artifacts.remove(keys.embeddings(corpus_id))
 
 
 def oldest_first(store: Store, corpus_id: str, paging: Paging) -> Page[Import]:
@@ -81,16 +81,9 @@ def oldest_first(store: Store, corpus_id: str, paging: Paging) -> Page[Import]:
 def latest(store: Store, corpus_id: str) -> Imported:
     with store.database.reading() as session:
         corpus = lookup.corpus(session, corpus_id)
-        last = session.scalar(select(Import).where(_published_in(corpus_id)).order_by(Import.revision.desc()).limit(1))
-        return (
-            Imported(corpus, last.id, ImportReport(**last.report)) if last else Imported(corpus, None, ImportReport())
-        )
-
-
-def count_saved_traffic(store: Store, corpus_id: str) -> int:
-    with store.database.reading() as session:
-        query = select(func.sum(Import.n_added)).where(_published_in(corpus_id), Import.source == "traffic")
-        return session.scalar(query) or 0
+        uploads = select(Import).where(_published_in(corpus_id), Import.source != traffic.SOURCE)
+        last = session.scalar(uploads.order_by(Import.revision.desc()).limit(1))
+    return Imported(corpus, last and last.id, ImportReport(**last.report if last else {}))
 
 
 def _add(
@@ -145,12 +138,8 @@ def _publish(
 ) -> Imported:
     report = upload.report
     with store.database.writing() as session:
-        corpus = (
-            session.get_one(Corpus, staged.corpus_id)
-            if creates
-            else lookup.corpus(session, staged.corpus_id, lock=True)
-        )
-        if retried := _retried(session, upload.idempotency_key, digest, None if creates else corpus.id):
+        corpus = lookup.corpus(session, staged.corpus_id, lock=True, state=State.STAGED if creates else State.PUBLISHED)
+        if retried := _retried(session, upload.idempotency_key, digest, None if creates else corpus.id, replacing):
             return retried
         same_file = select(Import.id).where(_published_in(corpus.id), Import.source == "file", Import.digest == digest)
         if upload.source == "file" and (earlier := session.scalar(same_file)) and replacing in (None, earlier):
@@ -161,46 +150,29 @@ def _publish(
             with revising(session, corpus, *_rows_and_copies(replacing)):
                 _withdraw(session, corpus.id, replacing)
         row, before, had_labels = _still_staged(session, staged.id), corpus.n_utterances, corpus.n_labeled
-        _respell_labels(session, corpus, row.id, report)
-        with revising(session, corpus, *_rows_and_copies(row.id)[: 2 if before else 1]):
+        reconciling.respell_labels(session, corpus, row.id, report)
+        own, copies = _rows_and_copies(row.id)
+        with revising(session, corpus, *([own, copies] if before else [own])):
             corpus.state, row.state, row.revision = State.PUBLISHED, State.PUBLISHED, corpus.revision
+            reconciling.keep_corrections(session, corpus, row.id, replacing)
         if upload.source == "file" and 0 < had_labels < corpus.n_labeled:
-            _report_conflicts(session, corpus, report)
+            reconciling.report_conflicts(session, corpus, report)
         row.n_added = max(corpus.n_utterances - before, 0)
         report.n_duplicates = report.n_utterances - row.n_added
         row.digest, row.idempotency_key, row.report = digest, upload.idempotency_key, report.model_dump(mode="json")
         return Imported(corpus, row.id, report)
 
 
-def _retried(session: Session, key: str | None, digest: str, corpus_id: str | None) -> Imported | None:
+def _retried(
+    session: Session, key: str | None, digest: str, corpus_id: str | None, replacing: str | None
+) -> Imported | None:
     first = session.scalar(select(Import).where(Import.idempotency_key == key)) if key else None
     if not first:
         return None
-    if first.digest != digest or corpus_id not in (None, first.corpus_id):
+    unreplaced = replacing and session.scalar(select(Import.id).filter_by(id=replacing, state=State.PUBLISHED))
+    if first.digest != digest or corpus_id not in (None, first.corpus_id) or unreplaced:
         raise InvalidError("This Idempotency-Key was used for another upload. Give each upload a key of its own.")
     return Imported(lookup.corpus(session, first.corpus_id), first.id, ImportReport(**first.report))
-
-
-def _respell_labels(session: Session, corpus: Corpus, import_id: str, report: ImportReport) -> None:
-    """Where the corpus has a label in another letter case or spacing, its spelling wins."""
-    if not (spellings := {label_key(label): label for label in corpus.labels}):
-        return
-    for label in session.scalars(select(Utterance.label).where(Utterance.import_id == import_id).distinct()).all():
-        if label and (kept := spellings.get(label_key(label), label)) != label:
-            rows = update(Utterance).where(Utterance.import_id == import_id, Utterance.label == label)
-            session.execute(rows.values(label=kept))
-            merged = {other: kept if to == label else to for other, to in report.merged_labels.items() if other != kept}
-            report.merged_labels = merged | {label: kept}
-
-
-def _report_conflicts(session: Session, corpus: Corpus, report: ImportReport) -> None:
-    """The reader saw one file; a text can also stand under two labels across imports."""
-    lowest, highest = func.min(Utterance.label), func.max(Utterance.label)
-    labeled = (Utterance.corpus_id == corpus.id, Utterance.label.is_not(None), in_snapshot(corpus.id, corpus.revision))
-    query = select(func.substr(Utterance.text, 1, 200), lowest, highest).where(*labeled).group_by(Utterance.text)
-    found = session.execute(query.having(lowest != highest)).all()
-    report.n_conflicts = len(found)
-    report.conflicts = [Conflict(text=text, labels=labels) for text, *labels in found[:MAX_LISTED]]
 
 
 def _withdraw(session: Session, corpus_id: str, import_id: str) -> None:
@@ -208,6 +180,7 @@ def _withdraw(session: Session, corpus_id: str, import_id: str) -> None:
     if not row:
         raise NotFoundError(f"The corpus has no import {import_id!r}. GET /v1/corpora/{corpus_id}/imports lists them.")
     corpora.check_idle(session, corpus_id)
+    reconciling.forget_conflicts(session, corpus_id)
     row.state, row.idempotency_key = State.DELETED, None
 
 

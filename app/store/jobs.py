@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -104,7 +104,9 @@ def _retried(session: Session, job: Job) -> Job | None:
 
 
 def _default_base(session: Session, corpus_id: str) -> str | None:
-    edited = func.json_array_length(Model.edit_ids) > 0
-    query = select(Model.id).where(Model.corpus_id == corpus_id, Model.state == State.PUBLISHED)
-    query = query.where(edited | exists().where(Alias.model_id == Model.id))
-    return session.scalar(query.order_by(edited.desc(), Model.edited_at.desc()).limit(1))
+    """The model that was edited last, unless a newer one is in use under an alias."""
+    aliased = set(session.scalars(select(Alias.model_id)))
+    models = session.scalars(select(Model).filter_by(corpus_id=corpus_id, state=State.PUBLISHED)).all()
+    candidates = [(model.edited_at, model.created_at, model.id) for model in models if model.edit_ids]
+    candidates += [(model.created_at, model.created_at, model.id) for model in models if model.id in aliased]
+    return max(candidates)[-1] if candidates else None

@@ -6,9 +6,9 @@ from app.errors import NotFoundError
 from app.store.tables import Alias, Corpus, Job, Model, State
 
 
-def corpus(session: Session, corpus_id: str, *, lock: bool = False) -> Corpus:
+def corpus(session: Session, corpus_id: str, *, lock: bool = False, state: State = State.PUBLISHED) -> Corpus:
     found = session.get(Corpus, corpus_id, with_for_update=_no_key_update(lock))
-    if not found or found.state != State.PUBLISHED:
+    if not found or found.state != state:
         raise NotFoundError(f"There is no corpus {corpus_id!r}. GET /v1/corpora lists them.")
     return found
 

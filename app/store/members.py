@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import Date, Row, Select, func, select
 
 from app.errors import NotFoundError
+from app.formats.text import listed
 from app.store import Store
-from app.store.corpora import listed
 from app.store.database import chunks
 from app.store.paging import Page, Paging, page, scan
 from app.store.tables import Member, Model, Relabeling, Utterance
@@ -74,16 +74,10 @@ def of_entries(store: Store, model: Model, entries: Collection[int]) -> dict[int
     return {row.entry: row for row in with_ids(store, model, ids).values()}
 
 
-def labeled_entries(store: Store, model: Model) -> Sequence[int]:
-    with store.database.reading() as session:
-        query = select(Member.entry).where(Member.model_id == model.id, Member.label.is_not(None))
-        return session.scalars(query.distinct()).all()
-
-
-def relabeled_entries(store: Store, model: Model) -> Sequence[int]:
-    """Those with a row whose label has been set since the model's job was submitted."""
+def relabeled_entries(store: Store, model: Model, since_revision: int) -> Sequence[int]:
+    """Those with a row whose label has been set through the API since a revision of the corpus."""
     since = select(Relabeling.utterance_id).filter_by(corpus_id=model.corpus_id)
-    since = since.where(Relabeling.revision > model.corpus_revision)
+    since = since.where(Relabeling.revision > since_revision)
     with store.database.reading() as session:
         return session.scalars(
             select(Member.entry).filter_by(model_id=model.id).where(Member.utterance_id.in_(since))

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import func, select, update
 
 from app.errors import ConflictError, NotFoundError
-from app.store import Store, keys, lookup, purging
-from app.store.corpora import listed
+from app.formats.text import listed
+from app.store import Store, edits, keys, lookup, purging
 from app.store.paging import Page, Paging, page
 from app.store.tables import ACTIVE, Alias, Import, Intent, Job, Model, State
 from models import artifact
@@ -54,10 +54,12 @@ def intent(store: Store, model: Model, intent_id: str) -> Intent:
     raise NotFoundError(f"The model has no intent {intent_id!r}. GET /v1/models/{model.id}/intents lists them.")
 
 
-def load(store: Store, model: Model) -> ServedModel:
-    """As its job left it, without edits."""
-    with store.artifacts.opened(keys.model(model, "serving")) as folder:
-        return artifact.load_model(folder)
+def load(store: Store, model: Model, earlier: ServedModel | None = None) -> ServedModel:
+    """With its edits. Given an earlier revision of it, no file is read."""
+    if not earlier:
+        with store.artifacts.opened(keys.model(model, "serving")) as folder:
+            earlier = artifact.load_model(folder)
+    return earlier.with_edits(list(edits.in_force(store, model).values()))
 
 
 def load_placements(store: Store, model: Model) -> Placements:
@@ -67,7 +69,9 @@ def load_placements(store: Store, model: Model) -> Placements:
 
 def remove(store: Store, id_or_alias: str) -> None:
     with store.database.writing() as session:
-        model = lookup.model(session, id_or_alias, lock=True)
+        model = lookup.model(session, id_or_alias)
+        lookup.corpus(session, model.corpus_id, lock=True)  # First, as when a job takes a base or the corpus goes.
+        model = lookup.model(session, model.id, lock=True)
         if aliases := session.scalars(select(Alias.name).where(Alias.model_id == model.id)).all():
             raise ConflictError(f"The aliases {listed(aliases)} point at the model. Switch or delete them first.")
         if heirs := session.scalars(select(Job.id).where(Job.base_model_id == model.id, Job.status.in_(ACTIVE))).all():

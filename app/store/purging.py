@@ -100,7 +100,8 @@ def purge_corpus(store: Store, corpus_id: str) -> None:
 def purge_import(store: Store, import_id: str) -> None:
     while True:
         with store.database.writing() as session:
-            if not (row := session.get(Import, import_id, with_for_update=True)):
+            row = session.get(Import, import_id, with_for_update=True)
+            if not row or row.state != State.DELETED:
                 return None
             row.updated_at = now()
             ids = select(Utterance.id).where(Utterance.import_id == import_id).order_by(Utterance.id).limit(CHUNK)
@@ -134,8 +135,9 @@ def purge_model(store: Store, model_id: str) -> None:
 
 
 def delete_rows(session: Session, corpus_id: str, ids: Sequence[int] | Select[int]) -> None:
+    """Locks each model before its members, as an edit does."""
     connection = session.connection()
-    for model_id in session.scalars(select(Model.id).where(Model.corpus_id == corpus_id)).all():
+    for model_id in session.scalars(select(Model.id).where(Model.corpus_id == corpus_id).with_for_update()).all():
         connection.execute(delete(Member).where(Member.model_id == model_id, Member.utterance_id.in_(ids)))
     connection.execute(delete(Relabeling).where(Relabeling.utterance_id.in_(ids)))
     connection.execute(delete(Utterance).where(Utterance.id.in_(ids)))

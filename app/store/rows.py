@@ -3,29 +3,25 @@
 from collections.abc import Collection, Mapping
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from app.errors import NotFoundError
-from app.formats.text import label_key
-from app.store import Store, corpora, keys, lookup, purging
+from app.formats.text import label_key, listed
+from app.store import Store, corpora, keys, lookup, purging, reconciling
 from app.store.database import chunks
-from app.store.snapshot import revising
-from app.store.tables import Corpus, Import, Relabeling, State, Utterance
+from app.store.snapshot import is_copy, revising
+from app.store.tables import Corpus, Import, State, Utterance
 
 
 def set_labels(store: Store, corpus_id: str, labels: Mapping[int, str | None]) -> None:
     with store.database.writing() as session:
         corpus = lookup.corpus(session, corpus_id, lock=True)
-        named = _with_ids(session, corpus, labels)
-        of_identity = {row.identity: labels[row.id] for row in named}
         spellings = {label_key(label): label for label in corpus.labels}
-        rows = _with_copies(session, named)
+        rows = _with_copies(session, _with_ids(session, corpus, labels))
         with revising(session, corpus, *(Utterance.id.in_(row.id for row in chunk) for chunk in chunks(rows))):
-            for row in rows:
-                label = labels.get(row.id, of_identity[row.identity])
-                before = Relabeling(utterance_id=row.id, corpus_id=corpus_id, previous_label=row.label)
-                before.revision, row.label = corpus.revision, label and spellings.setdefault(label_key(label), label)
-                session.add(before)
+            for row, named_id in rows.items():
+                label = labels[named_id]
+                reconciling.relabel(session, corpus, row, label and spellings.setdefault(label_key(label), label))
 
 
 def erase(
@@ -45,9 +41,7 @@ def erase(
             for chunk in chunks(erased):
                 purging.delete_rows(session, corpus_id, chunk)
         purging.recount_models(session, corpus_id)
-        for row in session.scalars(select(Import).where(Import.corpus_id == corpus_id)):
-            if row.report.get("conflicts"):  # They quote texts.
-                row.report = row.report | {"conflicts": []}
+        reconciling.forget_conflicts(session, corpus_id)
     store.artifacts.remove(keys.embeddings(corpus_id))
     store.database.scrub()
     return before - corpus.n_utterances
@@ -57,14 +51,14 @@ def _with_ids(session: Session, corpus: Corpus, ids: Collection[int]) -> list[Ut
     query = select(Utterance).join(Import, Import.id == Utterance.import_id).where(Utterance.id.in_(list(ids)))
     rows = [row for row in session.scalars(query.where(Import.state == State.PUBLISHED)) if row.corpus_id == corpus.id]
     if missing := sorted(set(ids) - {row.id for row in rows}):
-        raise NotFoundError(
-            f"The corpus has no utterances with the ids {corpora.listed(missing)}. Nothing was changed."
-        )
+        raise NotFoundError(f"The corpus has no utterances with the ids {listed(missing)}. Nothing was changed.")
     return rows
 
 
-def _with_copies(session: Session, rows: list[Utterance]) -> list[Utterance]:
-    found = set(rows)
-    for identities in chunks({row.identity for row in rows} - {None}):
-        found.update(session.scalars(select(Utterance).where(Utterance.identity.in_(identities))))
-    return list(found)
+def _with_copies(session: Session, rows: list[Utterance]) -> dict[Utterance, int]:
+    """The rows and their copies, each with the id of the row that led to it."""
+    other = aliased(Utterance)
+    copies, found = select(other, Utterance.id).join_from(Utterance, other, is_copy(other)), {}
+    for chunk in chunks(row.id for row in rows):
+        found |= dict(session.execute(copies.where(Utterance.id.in_(chunk))).all())
+    return found | {row: row.id for row in rows}

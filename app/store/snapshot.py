@@ -23,14 +23,18 @@ def in_snapshot(corpus_id: str, revision: int) -> ColumnElement[bool]:
     )
     other = aliased(Utterance)
     better_copy = exists().where(
-        other.identity == Utterance.identity,
+        is_copy(other),
         other.import_id.concat("").in_(imports),
-        # Within one file, rows alike in conversation, time and text are true repeats.
-        or_(other.import_id != Utterance.import_id, and_(other.external_id.is_not(None), other.text == Utterance.text)),
         tuple_(other.label.is_not(None), other.id) > tuple_(Utterance.label.is_not(None), Utterance.id),
     )
     # The concatenation keeps planners off the index of imports, which would lose the order of ids.
     return and_(Utterance.import_id.concat("").in_(imports), or_(Utterance.identity.is_(None), ~better_copy))
+
+
+def is_copy(other: type[Utterance]) -> ColumnElement[bool]:
+    """Whether an alias of `Utterance` is the same row. Within one import, rows without an id are true repeats."""
+    listed_twice = and_(other.external_id.is_not(None), other.text == Utterance.text)
+    return and_(other.identity == Utterance.identity, or_(other.import_id != Utterance.import_id, listed_twice))
 
 
 @contextmanager
@@ -39,7 +43,6 @@ def revising(session: Session, corpus: Corpus, *touched: ColumnElement[bool]) ->
 
     The conditions select every row that the change can affect, each row once; only those are counted again.
     """
-    touched = touched or (Utterance.corpus_id == corpus.id,)
     counts: Counter[str | None] = Counter(corpus.labels)
     counts[None] = corpus.n_utterances - corpus.n_labeled
     counts -= _count(session, corpus, touched)

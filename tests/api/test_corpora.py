@@ -179,3 +179,52 @@ def test_real_files_need_no_options(api, shared, name, expected):
     corpus = ok(api.post("/v1/corpora", files={"file": (name, (shared / "formats" / name).read_bytes())}), 201)
 
     assert (corpus["n_utterances"], corpus["n_labels"]) == expected
+
+
+def relabel(api, corpus, position, label):
+    row = api.items(f"/v1/corpora/{corpus['id']}/utterances")[position]
+    ok(api.put(f"/v1/corpora/{corpus['id']}/labels", json={"labels": [{"utterance_id": row["id"], "label": label}]}))
+    return row
+
+
+def test_a_corrected_label_outlasts_later_exports_and_a_replacement(api):
+    corpus = api.upload([("a", "first one", "wrong")], WITH_IDS)
+    relabel(api, corpus, 0, "right")
+    assert append(api, corpus, [("a", "first one", "wrong"), ("b", "second one", "")], WITH_IDS)["labels"] == {
+        "right": 1
+    }
+
+    plain = api.upload([("first one", "wrong")])
+    relabel(api, plain, 0, "right")
+    files = {"file": ("new.csv", as_csv([("second one", ""), ("first one", "wrong")]))}
+    assert ok(api.put(f"/v1/corpora/{plain['id']}/imports/{plain['import_id']}", files=files))["labels"] == {"right": 1}
+
+
+def test_other_rows_that_share_an_id_are_neither_labeled_nor_erased(api):
+    corpus = api.upload([("t1", "refund me", ""), ("t1", "where is it", "")], WITH_IDS)
+    row = relabel(api, corpus, 0, "refund")
+    assert stored(api, corpus) == [("refund me", "refund"), ("where is it", None)]
+
+    ok(api.post(f"/v1/corpora/{corpus['id']}/erase", json={"utterance_ids": [row["id"]]}))
+    assert stored(api, corpus) == [("where is it", None)]
+
+
+def test_an_old_key_cannot_replace_an_import(api):
+    victim, request = (
+        api.upload([("keep me", None)]),
+        {"files": {"file": ("a.csv", "text\nhello there\n")}, "headers": {"Idempotency-Key": "up-2"}},
+    )
+    ok(api.post(f"/v1/corpora/{victim['id']}/files", **request))
+
+    assert "another upload" in refused(
+        api.put(f"/v1/corpora/{victim['id']}/imports/{victim['import_id']}", **request), 422
+    )
+    assert stored(api, victim) == [("keep me", None), ("hello there", None)]
+
+
+def test_no_report_quotes_a_deleted_import(api):
+    corpus = api.upload([("a private matter", "a"), ("a private matter", "b")])
+    assert "private" in str(append(api, corpus, [("something else", "a")])["report"])
+    ok(api.delete(f"/v1/corpora/{corpus['id']}/imports/{corpus['import_id']}"), 204)
+
+    assert "private" not in api.get(f"/v1/corpora/{corpus['id']}").text

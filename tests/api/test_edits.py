@@ -133,3 +133,14 @@ def test_every_edit_survives_the_next_two_jobs(api):
         assert [now[text] for text in sentences("repair", 40)].count(new["id"]) >= 36
         assert part in now.values()
     assert ok(api.get(f"/v1/models/{model}"))["base_model_id"] == heir
+
+
+def test_an_edit_that_cannot_be_made_names_its_cause(api, model, ids):
+    def attempt(if_match="*", **body):
+        return api.post(f"/v1/models/{model}/edits", json=body, headers={"If-Match": if_match})
+
+    revision = api.edit(model, "dismiss", intent_id=ids["password"])["revision"]
+
+    assert "'rename', 'merge'" in refused(attempt(kind="delete"), 422)
+    assert "is dismissed" in refused(attempt(kind="merge", intent_ids=[ids["refund"]], into=ids["password"]), 409)
+    assert "not mod_other" in refused(attempt(f'"{revision}@mod_other"', kind="accept", intent_id=ids["invoice"]), 412)

@@ -2,6 +2,9 @@ import socket
 
 import pytest
 
+from app.settings import Settings
+from app.store import Store
+from app.store.schema import migrate
 from tests.fixtures.client import Api, ok, refused
 from tests.fixtures.topics import rows
 
@@ -87,3 +90,10 @@ def test_any_address_but_loopback_needs_a_key(deploy):
 
     assert result.returncode == 1
     assert "INTENTSCOPE_API_KEYS" in result.stderr
+
+
+def test_other_accounts_cannot_read_an_open_data_directory(tmp_path):
+    tmp_path.chmod(0o755)
+    migrate(Store.open(Settings(data_dir=tmp_path)).database)
+
+    assert [path.name for path in tmp_path.iterdir() if path.stat().st_mode & 0o077 and path.stat().st_size] == []

@@ -10,41 +10,11 @@ import onnx
 import pytest
 from safetensors.numpy import load_file
 
-from models.building import build
-from models.methods import METHODS
-from models.methods.interface import Task
-from models.texts import Corpus
+from tests.fixtures.building import names_of_rows
 from tests.fixtures.client import ok, refused
 from tests.fixtures.topics import TOPICS, rows, sentences
 
 QUICK = {"neighbors": {}, "cocoid": {"epochs": 2, "pretraining_epochs": 2}, "cdac_plus": {}}
-
-
-@pytest.fixture
-def built(tiny_encoder, tiny_source, tmp_path):
-    """Builds a model from rows in this process, as a job does."""
-
-    def run(pairs, **options):
-        corpus = Corpus.of(pairs)
-        embeddings = tiny_encoder.embed(corpus.texts)
-        task = Task(
-            corpus.texts,
-            embeddings,
-            corpus.text_labels(),
-            corpus.label_names,
-            tiny_encoder,
-            tiny_source,
-            tmp_path,
-            **options,
-        )
-        return build(corpus, task, "neighbors", METHODS["neighbors"]())
-
-    return run
-
-
-def names_of_rows(result):
-    names = [*(intent.name for intent in result.model.taxonomy.intents), None]
-    return [names[intent] for intent in result.decisions.intents[result.row_entries]]
 
 
 def test_one_rule_for_members_and_classify_with_every_method_across_a_restart(deploy, tiny_source):
