@@ -24,7 +24,8 @@ def child_command(module: str, *arguments: str) -> list[str]:
 
 
 def child_environment(settings: Settings) -> dict[str, str]:
-    return QUIET_LIBRARIES | dict(os.environ) | settings.as_environment()
+    # Threads that spin while they wait for one another slow a job many times over once a core is shared.
+    return {"OMP_WAIT_POLICY": "PASSIVE"} | QUIET_LIBRARIES | dict(os.environ) | settings.as_environment()
 
 
 def start_child(settings: Settings, module: str, *arguments: str) -> subprocess.Popen[bytes]:
