@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from models import model
-from models.arrays import Floats, Ints, Mask
+from models import model, review
+from models.arrays import Floats, Ints, Mask, evenly
 from models.discovery import Discovery
 from models.inheritance import Seeds
-from models.methods.interface import UNLABELED
+from models.methods.interface import UNLABELED, Task
 from models.model import NO_CLUSTER, Pins, select
 from models.placements import BLOCK, Placements
 from models.progress import SILENT, Progress
@@ -18,6 +18,7 @@ from models.texts import Corpus
 # A text is frequent with this share of the rows, and this many times the copies of a typical text.
 FREQUENT_SHARE, FREQUENT_TIMES = 0.001, 5
 MAX_FREQUENT = 20
+CHECKED_TEXTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,12 @@ class Assigned:
     row_entries: Ints
 
 
-def assign(
-    corpus: Corpus, seeds: Seeds, trained: Ints, discovery: Discovery, room: int | None, progress: Progress
-) -> Assigned:
+def assign(corpus: Corpus, seeds: Seeds, trained: Ints, discovery: Discovery, room: int | None, task: Task) -> Assigned:
     """`trained` lists the seeds that the classifier's first clusters stand for; `room` bounds the other clusters."""
     n_seeds = len(seeds.intents)
     sources = np.concatenate([np.full(n_seeds, NO_CLUSTER), np.arange(len(trained), discovery.classifier.n_clusters)])
     sources[trained] = np.arange(len(trained))
-    predicted, confidences, points = _classify(corpus, discovery, np.arange(len(corpus.texts)), sources, progress)
+    predicted, confidences, points = _classify(corpus, discovery, np.arange(len(corpus.texts)), sources, task.progress)
 
     fits = confidences >= discovery.classifier.threshold
     pinned = seeds.pinned | ((seeds.of_text != UNLABELED) & ~(fits & (predicted == seeds.of_text)))
@@ -66,12 +65,15 @@ def assign(
     held = np.flatnonzero(np.concatenate([pinned, np.ones(len(outvoted_texts), dtype=bool)]))
     if len(held):
         confidences[held] = _classify(corpus, discovery, entry_texts[held], sources, pinned_to=clusters[held])[1]
+    labels = np.concatenate([corpus.text_labels(), outvoted_labels])
+    doubts, likelier = _doubts(task.embeddings, entry_texts, labels, predicted[entry_texts])
     placements = Placements(
         keys=corpus.keys[entry_texts],
-        labels=np.concatenate([corpus.text_labels(), outvoted_labels]),
+        labels=labels,
         clusters=np.where(clusters == NO_CLUSTER, predicted[entry_texts], clusters),
         confidences=confidences,
-        predicted=predicted[entry_texts],
+        doubts=doubts,
+        likelier=likelier,
         points=points[entry_texts] if len(outvoted_texts) else points,  # The largest array by far.
     )
     return Assigned(sources, pins, placements, entry_texts, row_entries)
@@ -115,3 +117,15 @@ def _outvoted(corpus: Corpus, clusters: Ints, moved: Mask) -> tuple[Ints, Ints]:
     entries = texts.copy()
     entries[rows] = len(corpus.texts) + pair_of_row
     return pairs, entries
+
+
+def _doubts(embeddings: Floats, entry_texts: Ints, labels: Ints, predicted: Ints) -> tuple[Floats, Ints]:
+    """Judged in the frozen encoder's space, since training moves a mislabeled text over to its label."""
+    pool = np.union1d(
+        *(evenly(np.flatnonzero(rows), CHECKED_TEXTS) for rows in (labels == UNLABELED, labels != UNLABELED))
+    )
+    suspects = review.suspect_labels(embeddings[entry_texts[pool]], labels[pool], predicted[pool], review.MAX_SUSPECTS)
+    doubts, likelier = np.zeros(len(labels), dtype=np.float32), predicted.copy()
+    for rank, (row, cluster) in enumerate(suspects, start=1):
+        doubts[pool[row]], likelier[pool[row]] = 1 / rank, cluster
+    return doubts, likelier

@@ -43,7 +43,7 @@ def build(corpus: Corpus, task: Task, method: str, parameters: Any, base: Base |
         progress=task.progress.part(0, 0.9),
     )
     discovery = discover(seeded_task, method, parameters)
-    assigned = assign(corpus, seeds, trained, discovery, room, task.progress.part(0.9, 0.95))
+    assigned = assign(corpus, seeds, trained, discovery, room, replace(task, progress=task.progress.part(0.9, 0.95)))
 
     task.progress.report("describing", 0.95)
     of_cluster = seeds.intents + [Intent(new_intent_id(), "") for _ in assigned.sources[len(seeds.intents) :]]

@@ -23,8 +23,10 @@ class Placements:
     clusters: Ints
     confidences: Floats
     """In the entry's cluster."""
-    predicted: Ints
-    """The cluster that the classifier chose, even where a label overrules it."""
+    doubts: Floats
+    """Above 0 where the label looks wrong, and the higher the plainer."""
+    likelier: Ints
+    """The cluster that such an entry seems to belong to."""
     points: NDArray[np.float16]
 
     def __len__(self) -> int:

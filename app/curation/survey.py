@@ -13,7 +13,6 @@ from models.cleaning import clean
 from models.describing import pick_varied
 from models.edits import Intent
 from models.layout import layout
-from models.methods.interface import UNLABELED
 from models.taxonomy import Decisions
 
 MAP_POINTS, REVIEW_POOL, EXPORT_POOL = 5000, 20_000, 5000
@@ -55,14 +54,13 @@ class Survey:
 
     def to_check(self, count: int) -> list[Suggestion]:
         """Labeled utterances that look mislabeled."""
-        labeled = self.placements.labeled
-        pool = np.union1d(evenly(np.flatnonzero(labeled), REVIEW_POOL), evenly(np.flatnonzero(~labeled), REVIEW_POOL))
-        pool = pool[~self._answered(pool)]
-        placements = self.placements.at(pool)
-        labels = np.where(placements.labeled, self._decide(pool).nearest, UNLABELED)
-        predicted = replace(placements, clusters=placements.predicted).decide(self.taxonomy, self.threshold).nearest
-        suspects = review.suspect_labels(self.placements.points_of(pool), labels, predicted, count)
-        return self._suggestions([(int(pool[row]), intent) for row, intent in suspects])
+        entries = np.argsort(-self.placements.doubts, kind="stable")[: np.count_nonzero(self.placements.doubts)]
+        if not len(entries := entries[~self._answered(entries)]):
+            return []
+        doubted = self.placements.at(entries)
+        likelier = replace(doubted, clusters=doubted.likelier).decide(self.taxonomy, self.threshold).nearest
+        differs = likelier != self._decide(entries).nearest  # A merge may have settled it.
+        return self._suggestions(list(zip(entries[differs].tolist(), likelier[differs].tolist(), strict=True))[:count])
 
     def training_data(self, min_confidence: float, cap: int, *, with_labeled: bool) -> Iterator[tuple[str, list[str]]]:
         """Each intent's name with varied examples, cleaned, so that personal details stay behind."""
