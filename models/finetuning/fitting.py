@@ -54,8 +54,8 @@ def fine_tune(task: Task, parameters: P, build: Build[P]) -> Learned:
         except torch.OutOfMemoryError:
             if parameters.batch_size <= SMALLEST_BATCH:
                 raise ModelError(
-                    f"The GPU ran out of memory even with batches of {SMALLEST_BATCH} texts. Lower trainable_layers "
-                    "or max_texts, choose a smaller encoder, or free the GPU of other work."
+                    f"The GPU ran out of memory even with batches of {SMALLEST_BATCH} texts. Lower trainable_layers, "
+                    "choose a smaller encoder, or free the GPU of other work."
                 ) from None
         torch.cuda.empty_cache()  # Out here, the traceback no longer holds the failed attempt's tensors.
         parameters = replace(parameters, batch_size=max(parameters.batch_size // 2, SMALLEST_BATCH))
@@ -85,7 +85,7 @@ def _attempt(task: Task, parameters: P, build: Build[P]) -> Learned:
 
 def _prepare(task: Task, network: Network, parameters: TuningParameters) -> tuple[Ints, Backbone]:
     """The rows that fit the budget, and a backbone for them."""
-    rows = fair_order(task.labels, task.seed)[: parameters.max_texts]
+    rows = fair_order(task.labels, task.seed)
     if not parameters.trainable_layers:
         return rows, FrozenBackbone(task.embeddings[rows], parameters, torch.device(task.device))
     transformer = _transformer(network)

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from models.clustering.kmeans import Clustering, _spread, cluster_sums
+from models.clustering.kmeans import Clustering, cluster_sums, spread
 from models.methods.interface import UNLABELED
 
 MAX_ITERATIONS, MOVED_SHARE = 20, 0.1
@@ -48,7 +48,7 @@ def _usefulness(points: Tensor, centroids: Tensor) -> Tensor:
 
 
 def _settle(points: Tensor, labels: Tensor, k: int, start: Tensor) -> Clustering:
-    centroids = _spread(points, k, start, torch.default_generator)
+    centroids = spread(points, k, start, torch.default_generator)
     clusters = torch.full_like(labels, UNLABELED)
     for _ in range(MAX_ITERATIONS):
         previous, clusters = clusters, labels.where(labels != UNLABELED, (points @ centroids.T).argmax(dim=1))

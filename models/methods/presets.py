@@ -31,7 +31,6 @@ class TuningParameters:
     gradient_stride: int = parameter(
         4, "The top layer back-propagates through one token in this many. 1 gives the exact gradient.", ge=1, le=16
     )
-    max_texts: int = parameter(30_000, "A corpus with more distinct texts is fitted on a sample.", ge=10, le=200_000)
     cache_megabytes: int = parameter(
         2048, "Memory for the frozen layers' output. A corpus that needs more is fitted on a sample.", ge=1, le=65_536
     )

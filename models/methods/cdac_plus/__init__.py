@@ -14,12 +14,11 @@ class Parameters(TuningParameters):
             "guided": True,
             "trainable_layers": 1,
             "batch_size": 256,
-            "learning_rate": 1.5e-4,
-            "head_learning_rate": 2e-4,
+            "learning_rate": 1e-4,
+            "head_learning_rate": 3e-4,
             "dropout": 0.1,
-            "supervised_weight": 3.0,
             "threshold_step": 0.075,
-            "refinement_epochs": 2,
+            "refinement_epochs": 1,
         },
         "paper": {
             "guided": False,
@@ -28,18 +27,17 @@ class Parameters(TuningParameters):
             "learning_rate": 5e-5,
             "head_learning_rate": 5e-5,
             "dropout": 0.1,
-            "supervised_weight": 5.0,
             "threshold_step": 0.0099,
             "refinement_epochs": 100,
         },
     }
 
-    supervised_weight: float = from_preset("The weight of each epoch's pass over the labeled texts.", gt=0, le=100)
+    supervised_weight: float = parameter(5.0, "The weight of a pass over the labeled texts.", gt=0, le=100)
     threshold_step: float = from_preset(
         "How far lambda rises each epoch. The pairwise stage ends when it reaches 0.45.", ge=0.001, le=0.45
     )
     refinement_epochs: int = from_preset("The most epochs of refinement; 0 leaves k-means in its place.", ge=0, le=1000)
     merge_similarity: float = parameter(
-        0.8, "When guided, clusters are joined if the mean cosine across them is over this.", ge=0, le=1
+        0.3, "When guided, clusters are joined if the mean cosine across them is over this.", ge=0, le=1
     )
     constraints: bool = parameter(True, "Whether labels guide the training.")

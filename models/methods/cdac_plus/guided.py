@@ -13,14 +13,15 @@ from torch import Tensor
 from models.clustering.kmeans import cluster_sums
 from models.finetuning.backbone import Backbone
 from models.finetuning.guidance import centering_layer, guided_kmeans
-from models.finetuning.neighborhoods import nearest_neighbors, with_neighbors
+from models.finetuning.neighborhoods import nearest_neighbors
 from models.finetuning.trainer import Stage
 from models.methods.cdac_plus import Parameters
+from models.methods.cdac_plus.losses import select_pairs, similarity_loss
 from models.methods.cdac_plus.model import CDACPlus, Pairwise, Refinement
 from models.methods.interface import UNLABELED
 
 TRIES = 10
-SUPERVISED_PASSES, NEIGHBOR_WEIGHT = 3, 0.7
+SUPERVISED_PASSES, STRANGER_SHARE, STRANGER_DENSITY = 3, 1 / 3, 0.2
 OUTPUT_LENGTH = 0.4
 """That of a random start's rows, so that the same learning rates suit."""
 RADIUS = 3
@@ -34,8 +35,10 @@ class GuidedCDACPlus(CDACPlus):
         pooled = backbone.refresh_all()
         self.head[0] = centering_layer(pooled)
         centered = F.normalize(pooled - pooled.mean(dim=0))
-        self.neighbors = nearest_neighbors(centered)
-        centroids = guided_kmeans(centered, self.labels, n_clusters, TRIES).centroids
+        clusters, centroids, _ = guided_kmeans(centered, self.labels, n_clusters, TRIES)
+        is_far = far_from_labels(nearest_neighbors(centered), self.labels.cpu() != UNLABELED)
+        self.strangers = (is_far & (clusters > self.labels.max()).cpu()).nonzero()[:, 0]
+        """Rows that are most likely of no known intent."""
         # The orthonormal rows nearest to the centroids, which keep the angles within their span.
         left, _, right = torch.linalg.svd(centroids.cpu(), full_matrices=False)
         self.output.weight[:n_clusters] = OUTPUT_LENGTH * left @ right
@@ -63,31 +66,36 @@ class GuidedCDACPlus(CDACPlus):
 
 
 class GuidedPairwise(Pairwise):
-    """Leans harder on the labels, and holds neighbors together so that the thresholds cannot cut an intent in two."""
+    """Spends more of each epoch on the labeled rows, in the company of strangers, and sees half of the others."""
 
     model: GuidedCDACPlus
 
     def __init__(self, model: GuidedCDACPlus) -> None:
         super().__init__(model)
-        self.n_anchors = ceil(len(self.rows) / 4)
-        self.neighbor_steps = ceil(2 * self.n_anchors / model.settings.batch_size) if len(self.rows) > 1 else 0
-        self.steps = SUPERVISED_PASSES * model.n_batches(self.labeled_rows) + self.neighbor_steps
+        self.n_seen = ceil(len(self.rows) / 2)
+        self.steps = SUPERVISED_PASSES * model.n_batches(self.labeled_rows) + model.n_batches(self.rows[: self.n_seen])
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
+        model = self.model
         for _ in range(SUPERVISED_PASSES):
-            yield from self.supervised_pass(epoch)
-        pairs = with_neighbors(torch.randperm(len(self.rows))[: self.n_anchors], self.model.neighbors, 1)
-        for batch in pairs.tensor_split(self.neighbor_steps) if self.neighbor_steps else ():
-            rows = batch.T.flatten()
-            similarities = self.similarities(rows)
-            yield self.pairwise_loss(similarities, rows, epoch) + NEIGHBOR_WEIGHT * neighbor_loss(
-                similarities.diagonal(len(batch))
-            )
+            for rows in model.batches(self.labeled_rows):
+                strangers = model.strangers[torch.randperm(len(model.strangers))[: ceil(STRANGER_SHARE * len(rows))]]
+                yield model.settings.supervised_weight * self._loss_with_strangers(torch.cat([rows, strangers]), epoch)
+        for rows in model.batches(torch.randperm(len(self.rows))[: self.n_seen]):
+            yield self.pairwise_loss(rows, epoch)
+
+    def _loss_with_strangers(self, rows: Tensor, epoch: int) -> Tensor:
+        """Among labeled rows alone, the network learns to put every text into some known intent."""
+        similarities, labels = self.similarities(rows), self.model.labels[rows]
+        similar, dissimilar = select_pairs(similarities, labels, *self.thresholds[epoch])
+        mixed = (labels[:, None] == UNLABELED) != (labels == UNLABELED)
+        return similarity_loss(similarities, similar & ~mixed, dissimilar | mixed)
 
 
-def neighbor_loss(cosines: Tensor) -> Tensor:
-    """Eq. 5 for similar pairs, with the cosine moved into [0, 1] so that a negative one still has a gradient."""
-    return -((1 + cosines) / 2).clamp(min=1e-3).log().mean()
+def far_from_labels(neighbors: Tensor, labeled: Tensor) -> Tensor:
+    """A mask of the rows that have far fewer labeled rows among their neighbors' neighbors than a labeled row has."""
+    density = labeled.float()[neighbors].mean(dim=1)[neighbors].mean(dim=1)
+    return density < STRANGER_DENSITY * density[labeled].mean()
 
 
 def merge_similar(points: Tensor, clusters: Tensor, n_known: int, threshold: float) -> Tensor:

@@ -80,18 +80,16 @@ class Pairwise(Stage):
         self.epochs, self.steps = len(self.thresholds), model.n_batches(self.labeled_rows) + model.n_batches(self.rows)
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
-        yield from self.supervised_pass(epoch)
-        for rows in self.model.batches(self.rows):
-            yield self.pairwise_loss(self.similarities(rows), rows, epoch)
-
-    def supervised_pass(self, epoch: int) -> Iterator[Tensor]:
         for rows in self.model.batches(self.labeled_rows):
-            yield self.model.settings.supervised_weight * self.pairwise_loss(self.similarities(rows), rows, epoch)
+            yield self.model.settings.supervised_weight * self.pairwise_loss(rows, epoch)
+        for rows in self.model.batches(self.rows):
+            yield self.pairwise_loss(rows, epoch)
 
     def similarities(self, rows: Tensor) -> Tensor:
         return losses.similarity_matrix(self.model.represent(self.model.backbone(rows)[0]))
 
-    def pairwise_loss(self, similarities: Tensor, rows: Tensor, epoch: int) -> Tensor:
+    def pairwise_loss(self, rows: Tensor, epoch: int) -> Tensor:
+        similarities = self.similarities(rows)
         pairs = losses.select_pairs(similarities, self.model.labels[rows], *self.thresholds[epoch])
         return losses.similarity_loss(similarities, *pairs)
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from models.methods.cdac_plus import losses
-from models.methods.cdac_plus.guided import merge_similar, neighbor_loss
+from models.methods.cdac_plus.guided import far_from_labels, merge_similar
 
 
 def test_the_published_thresholds_meet_after_46_epochs():
@@ -64,8 +64,10 @@ def test_the_similarity_loss_stays_finite_on_the_worst_pairs():
     assert similarities.grad.isfinite().all()
 
 
-def test_the_neighbor_loss_counts_negative_cosines_too():
-    assert float(neighbor_loss(torch.tensor([1, 0, -0.5]))) == pytest.approx(-(math.log(0.5) + math.log(0.25)) / 3)
+def test_rows_whose_neighborhoods_hold_no_label_are_far_from_labels():
+    two_triangles = torch.tensor([[1, 2], [0, 2], [0, 1], [4, 5], [3, 5], [3, 4]])
+
+    assert far_from_labels(two_triangles, torch.arange(6) == 0).tolist() == [False] * 3 + [True] * 3
 
 
 def test_soft_assignment_is_students_kernel():

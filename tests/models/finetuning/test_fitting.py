@@ -208,15 +208,12 @@ def test_running_out_of_memory_at_the_smallest_batch_fails_with_advice(task_of, 
 
 
 @pytest.mark.usefixtures("exports")
-@pytest.mark.parametrize(
-    ("limit", "n_fitted"), [({"max_texts": 50}, 50), ({"cache_megabytes": 1}, 2**20 // (7 * 64 * 2))]
-)
-def test_a_corpus_past_the_budget_is_fitted_on_a_sample(limit, n_fitted, task_of):
+def test_a_corpus_past_the_caches_budget_is_fitted_on_a_sample(task_of):
     task = task_of(topics.rows(size=300))
 
-    clusters = fit("cocoid", task, epochs=1, batch_size=256, **limit).clusters
+    clusters = fit("cocoid", task, epochs=1, batch_size=256, cache_megabytes=1).clusters
 
-    assert np.count_nonzero(clusters != UNLABELED) == n_fitted
+    assert np.count_nonzero(clusters != UNLABELED) == 2**20 // (7 * 64 * 2)  # Tokens, width, bytes.
     assert np.array_equal(clusters[task.labels != UNLABELED], task.labels[task.labels != UNLABELED])
 
 
