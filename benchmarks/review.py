@@ -55,7 +55,7 @@ def measure_suspects(args: argparse.Namespace, encoder: CachedEncoder, dataset: 
     model = harness.Trainer(encoder).fit(texts, labels, seed)
     scores = model.discovery.classifier.score(texts, encoder.embed(texts))
     numbers = np.array([model.label_names.index(label) if label else UNLABELED for label in labels])
-    suspects = suspect_labels(scores.points, numbers, scores.confidences.argmax(axis=1), len(texts))
+    suspects = suspect_labels(encoder.embed(texts), numbers, scores.confidences.argmax(axis=1), len(texts))
     found = [(row, intent) for row, intent in suspects if row in swapped]
     names = dict(enumerate(model.label_names))
     shares = {

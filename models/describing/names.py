@@ -11,8 +11,8 @@ from models.describing.terms import Wording
 from models.describing.words import join, words_of
 from models.encoding.runtime import Encoder
 
-SHORTLIST = 8
-RIVALS, RIVAL_PENALTY, WORDING_BONUS = 2, 0.5, 0.15
+SHORTLIST = 12
+RIVAL_PENALTY, WORDING_BONUS = 0.8, 0.15
 ONE_WORD_PENALTY = 0.08
 """One word names a topic rather than an intent: "delivery", where "track_delivery" would do."""
 NAMELESS = "unnamed_intent"
@@ -37,9 +37,8 @@ def make_names(
 
 
 def _fit(phrase: Phrase, similarities: Floats, group: int) -> float:
-    """High for a phrase that means what the group means, and not what the most similar other groups do."""
-    rivals = np.sort(np.delete(similarities, group))[-RIVALS:]
-    meaning = similarities[group] - RIVAL_PENALTY * rivals.sum() / RIVALS
+    """High for a phrase that means what the group means, and not what the most similar other group does."""
+    meaning = similarities[group] - RIVAL_PENALTY * np.delete(similarities, group).max(initial=0)
     return float(meaning + WORDING_BONUS * np.log(phrase.score) - ONE_WORD_PENALTY * (len(phrase.words) == 1))
 
 

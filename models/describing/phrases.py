@@ -12,7 +12,7 @@ from models.describing.words import NEGATIONS
 MAX_TERMS, MAX_WORDS = 4, 5
 RECURRING_SHARE = 0.12
 """Rarer words are mostly details, such as a city or a product, and are left out of phrases."""
-FREQUENCY_POWER, OVERLAP_PENALTY = 0.2, 0.6
+FREQUENCY_POWER, OVERLAP_PENALTY = 0.1, 0.6
 CHANCE = 0.8
 """Taken off each phrase's count, since one that is said once is mostly an accident of word order."""
 
