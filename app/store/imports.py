@@ -57,7 +57,7 @@ def create_corpus(store: Store, name: str, upload: Upload) -> Imported:
 
 
 def append(store: Store, corpus_id: str, upload: Upload, *, replacing: str | None = None) -> Imported:
-    imported = _add(store, corpora.get(store, corpus_id).id, upload, replacing=replacing)
+    imported = _add(store, corpus_id, upload, replacing=replacing)
     if replacing:
         purging.purge_import(store, replacing)
     return imported
@@ -90,6 +90,7 @@ def _add(
     store: Store, corpus_id: str, upload: Upload, *, creates: bool = False, replacing: str | None = None
 ) -> Imported:
     with store.database.writing() as session:
+        lookup.corpus(session, corpus_id, lock=True, state=State.STAGED if creates else State.PUBLISHED)
         session.add(staged := Import(corpus_id=corpus_id, source=upload.source, filename=upload.filename))
     try:
         digest = _stage(store, staged, upload.utterances)
