@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from models.arrays import Floats, unit
+from models.arrays import Floats, Ints, unit
 from models.head import Head
 from models.lexicon import Lexicon
 
-PARTS = {"head": Head, "lexicon": Lexicon}
+DOUBT = 0.02  # Keeps the surest texts apart, in order of fit, where the softmax alone would round to 1.
 
 
 def project(texts: Sequence[str], embeddings: Floats, head: Head | None, lexicon: Lexicon | None) -> Floats:
@@ -30,25 +30,47 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class Prototypes:
+    """What each cluster looks like. The learned space tells intents apart; the encoder's knows a stranger."""
+
+    centroids: Floats
+    """(clusters, dims), in the learned space."""
+    anchors: Floats
+    """(anchors, width): means of a few similar embeddings, grouped by cluster."""
+    first_anchors: Ints
+    """(clusters,): where each cluster's anchors start."""
+    log_priors: Floats
+
+    def fits(self, points: Floats, embeddings: Floats) -> Floats:
+        """(texts, clusters): the mean of the cosines to a cluster's centroid and to its nearest anchor."""
+        nearest: Floats = np.maximum.reduceat(embeddings @ self.anchors.T, self.first_anchors, axis=1)
+        return (points @ self.centroids.T + nearest) / 2
+
+    def chances(self, fits: Floats, sharpness: float, stranger_fit: float) -> Floats:
+        """A softmax in which "none of these" competes as one more cluster, whose fit is always `stranger_fit`."""
+        odds = np.exp(sharpness * (fits - stranger_fit) + self.log_priors)
+        chances: Floats = odds / (1 + odds.sum(axis=1, keepdims=True))
+        return chances * (1 - DOUBT * (1 - fits.max(axis=1, keepdims=True).clip(max=1)))
+
+
+@dataclass(frozen=True)
 class Classifier:
     head: Head | None
     lexicon: Lexicon | None
-    centroids: Floats
-    anchors: Floats
-    familiar: float
+    prototypes: Prototypes
+    sharpness: float
+    stranger_fit: float
     threshold: float
     """The intent is null exactly when the top confidence is under this."""
 
     @property
     def n_clusters(self) -> int:
-        return len(self.centroids)
+        return len(self.prototypes.centroids)
 
     def score(self, texts: Sequence[str], embeddings: Floats) -> Scores:
         points = project(texts, embeddings, self.head, self.lexicon)
-        odds = np.exp(30 * (points @ self.centroids.T - 1))
-        closeness = (embeddings @ self.anchors.T).max(axis=1, keepdims=True)
-        in_scope = 1 / (1 + np.exp(12 * (self.familiar - closeness)))
-        return Scores((in_scope * odds / odds.sum(axis=1, keepdims=True)).astype(np.float32), points)
+        fits = self.prototypes.fits(points, embeddings)
+        return Scores(self.prototypes.chances(fits, self.sharpness, self.stranger_fit), points)
 
     def save(self, path: Path) -> None:
         arrays = {name: value for name, value in vars(self).items() if name not in PARTS}
@@ -65,3 +87,6 @@ class Classifier:
             names = [name for name in values if name.startswith(f"{part}.")]
             values[part] = kind(**{name.partition(".")[2]: values.pop(name) for name in names}) if names else None
         return cls(**values)
+
+
+PARTS = {"head": Head, "lexicon": Lexicon, "prototypes": Prototypes}

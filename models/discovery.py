@@ -8,14 +8,15 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from models import methods
-from models.arrays import Floats, Ints, unit
+from models.arrays import Floats, Ints
+from models.calibration import Examples, calibrate
 from models.classifier import Classifier, project
 from models.encoding.runtime import Encoder
 from models.errors import ModelError
 from models.methods.interface import UNLABELED, Task
-from models.sampling import sample
+from models.sampling import hold_out, sample
 
-FITTING = 0.9  # The method's share of the progress.
+FITTING, EMBEDDING = 0.9, 0.97  # The progress at which each step ends.
 
 
 @dataclass(frozen=True)
@@ -33,20 +34,18 @@ class Discovery:
 def discover(task: Task, method: str, parameters: Any) -> Discovery:
     _check(task)
     rows = sample(task.embeddings, task.labels, task.seed)
-    learned = methods.fit(method, _narrowed(task, rows), parameters)
+    unseen = hold_out(task.labels[rows], task.seed)
+    learned = methods.fit(method, _narrowed(task, rows[~unseen]), parameters)
     encoder, embeddings = task.encoder, task.embeddings
     if learned.tuned_encoder:
         encoder = Encoder(learned.tuned_encoder)
-        embeddings = encoder.embed(task.texts, task.progress.part(FITTING, 0.97))
+        embeddings = encoder.embed(task.texts, task.progress.part(FITTING, EMBEDDING))
 
-    task.progress.report("calibrating", 0.97)
-    clusters = match_to_labels(learned.clusters, task.labels[rows], task.n_intents)
-    rows, clusters = rows[clusters != UNLABELED], clusters[clusters != UNLABELED]
+    task.progress.report("calibrating", EMBEDDING)
+    clusters = task.labels[rows]
+    clusters[~unseen] = match_to_labels(learned.clusters, clusters[~unseen], task.n_intents)
     points = project([task.texts[row] for row in rows], embeddings[rows], learned.head, learned.lexicon)
-    members = [clusters == cluster for cluster in range(clusters.max() + 1)]
-    centroids, anchors = (unit(np.stack([s[m].mean(0) for m in members])) for s in (points, embeddings[rows]))
-    familiar = 0.7 * float(np.median((embeddings[rows] * anchors[clusters]).sum(1)))
-    classifier = Classifier(learned.head, learned.lexicon, centroids, anchors, familiar, 0.3)
+    classifier = calibrate(learned, Examples(points, embeddings[rows], clusters), unseen, task.seed)
     task.progress.report("calibrating", 1)
     return Discovery(classifier, encoder, learned.tuned_encoder, embeddings, learned.curves)
 

@@ -1,14 +1,15 @@
-"""Bounds the texts that a method is fitted on, so that a job's cost grows only in step with its corpus."""
+"""Chooses the texts that a method is fitted on: a bounded number, less a few that are kept for calibration."""
 
 import numpy as np
 
-from models.arrays import Floats, Ints, unit
+from models.arrays import Floats, Ints, Mask, unit
 from models.clustering.sphere import fragments, sums
 from models.finetuning.sampling import fair_order
 from models.methods.interface import UNLABELED
 
 MAX_TEXTS = 24_000
 MISFIT_SHARE, MISFIT_POWER, LANDMARKS, BLOCK = 0.2, 4, 256, 16_384
+HELD_OUT_EVERY, MIN_HELD_OUT, MAX_HELD_OUT = 10, 20, 600
 
 
 def sample(embeddings: Floats, labels: Ints, seed: int, limit: int = MAX_TEXTS) -> Ints:
@@ -27,3 +28,14 @@ def sample(embeddings: Floats, labels: Ints, seed: int, limit: int = MAX_TEXTS) 
         odds = distances.astype(np.float64) ** MISFIT_POWER + 1e-12
         taken = np.concatenate([taken, rng.choice(left, n_misfits, replace=False, p=odds / odds.sum())])
     return np.union1d(taken, np.unique(labels, return_index=True)[1])  # Every label keeps a text.
+
+
+def hold_out(labels: Ints, seed: int) -> Mask:
+    """Rows to keep from the method, which show how a new text will fit. None, if too few can be spared."""
+    rng, unlabeled = np.random.default_rng(seed), labels == UNLABELED
+    groups = [UNLABELED] if unlabeled.mean() > 0.5 else np.unique(labels)  # Scarce labels are worth more in training.
+    every_tenth = slice(HELD_OUT_EVERY - 1, None, HELD_OUT_EVERY)
+    spare = np.concatenate([rng.permutation(np.flatnonzero(labels == group))[every_tenth] for group in groups])
+    held = np.zeros(len(labels), dtype=bool)
+    held[rng.permutation(spare)[:MAX_HELD_OUT]] = len(spare) >= MIN_HELD_OUT
+    return held

@@ -24,9 +24,3 @@ def nearest(points: Floats, count: int, device: str) -> Ints:
 def step(neighbors: Ints, rows: Ints, rng: np.random.Generator) -> Ints:
     """A random neighbor of each row, the nearer ones more often."""
     return neighbors[rows, (rng.random(len(rows)) ** 2 * neighbors.shape[1]).astype(int)]
-
-
-def cluster_mates(clusters: Ints, rows: Ints, rng: np.random.Generator) -> Ints:
-    """A random member of each row's cluster."""
-    sizes, own = np.bincount(clusters), clusters[rows]
-    return np.argsort(clusters, kind="stable")[(sizes.cumsum() - sizes)[own] + rng.integers(sizes[own])]

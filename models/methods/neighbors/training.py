@@ -13,7 +13,7 @@ from models.methods.neighbors.partition import partition
 
 BATCH, LABELED_BATCH = 256, 64
 FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.3
-MIN_NOISE, MAX_NOISE, MAX_MATES = 0.42, 0.73, 0.3
+MIN_NOISE, MAX_NOISE = 0.42, 0.73
 WELL_GUIDED = 0.45
 CURVE_POINTS = 20
 
@@ -26,7 +26,6 @@ class Pairs:
     neighbors: Ints
     reach: float
     """From 0 to 1: how much wider than a text's neighbors to look for its partner."""
-    clusters: Ints | None = None
 
     def draw(self, rng: np.random.Generator) -> tuple[Ints, Ints, int]:
         """Rows, their partners, and how many of the first were drawn for their label."""
@@ -35,9 +34,6 @@ class Pairs:
         rows = np.concatenate([rng.choice(self.labeled, n_labeled), anyone])
         partners = graph.step(self.neighbors, rows, rng)
         partners = np.where(rng.random(len(rows)) < self.reach, graph.step(self.neighbors, partners, rng), partners)
-        if self.clusters is not None:
-            mates = graph.cluster_mates(self.clusters, rows, rng)
-            partners = np.where(rng.random(len(rows)) < self.reach * MAX_MATES, mates, partners)
         return rows, partners, n_labeled
 
 
@@ -65,7 +61,7 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     train(Pairs(labeled, neighbors, reach), 0.25, 0.4)
     points = learner.head()(features.rows)
     neighbors = graph.nearest(np.hstack([frozen, points]), n_neighbors, task.device)
-    train(Pairs(labeled, neighbors, reach, partition(task, frozen, points) if reach else None), 0.65, 0.8)
+    train(Pairs(labeled, neighbors, reach), 0.65, 0.8)
 
     task.progress.report("clustering", 0.8)
     head = learner.head()
