@@ -1,85 +1,109 @@
 """Builds the classifier, and sets its confidences and its threshold from texts that the method never saw."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import log_softmax
 
 from models.arrays import Floats, Ints, Mask, unit
-from models.classifier import Classifier, Prototypes
-from models.clustering.sphere import fragments, sums
+from models.classifier import Classifier, Prototypes, project
+from models.clustering.sphere import fragments, renumber, sums
+from models.lexicon import Words
 from models.methods.interface import UNLABELED, Learned
 
 MAX_ANCHORS, ANCHOR_ROWS = 1536, 4
+NOISE_COHESION = 0.55
 PRIOR_WEIGHT = 0.5
 SHARPNESSES, USUAL_SHARPNESS = np.geomspace(12, 32, 15), 20.0
 STRANGER_SHARE, NULL_SHARE = 0.025, 0.07
-MIN_MARGIN, SEEN_MARGIN = 0.2, 0.4
+MIN_MARGIN, SEEN_MARGIN = 0.2, 0.35
 MIN_THRESHOLD, MAX_THRESHOLD, USUAL_THRESHOLD = 0.3, 0.8, 0.5
 
 
 @dataclass(frozen=True)
 class Examples:
-    points: Floats
+    texts: Sequence[str]
     embeddings: Floats
+    labels: Ints
     clusters: Ints
     """UNLABELED where neither a label nor the method gave one."""
 
     def where(self, rows: Mask) -> "Examples":
-        return Examples(self.points[rows], self.embeddings[rows], self.clusters[rows])
+        texts = [self.texts[row] for row in np.flatnonzero(rows)]
+        return Examples(texts, self.embeddings[rows], self.labels[rows], self.clusters[rows])
 
 
 def calibrate(learned: Learned, examples: Examples, unseen: Mask, seed: int) -> Classifier:
     placed = examples.clusters != UNLABELED
-    prototypes = _prototypes(examples.where(placed & ~unseen), seed)
-    if unseen.any():
-        sharpness, stranger_fit, threshold = _settings(prototypes, examples.where(unseen))
-    else:  # A text that was trained on fits far better than a new one will.
-        typical = float(np.median(prototypes.fits(examples.points, examples.embeddings).max(axis=1)))
-        sharpness, stranger_fit, threshold = USUAL_SHARPNESS, typical - SEEN_MARGIN, USUAL_THRESHOLD
+    prototypes = _prototypes(learned, examples.where(placed & ~unseen), seed)
+    draft = Classifier(learned.head, learned.lexicon, prototypes, USUAL_SHARPNESS, 0, USUAL_THRESHOLD)
+    if not unseen.any():  # A text that was trained on fits far better than a new one will.
+        typical = np.median(draft.fits(examples.texts, examples.embeddings)[0].max(axis=1))
+        return replace(draft, stranger_fit=float(typical) - SEEN_MARGIN)
+
+    held_out = examples.where(unseen)
+    fits, _ = draft.fits(held_out.texts, held_out.embeddings)
+    draft = replace(draft, sharpness=_sharpness(prototypes, held_out, fits), stranger_fit=_stranger_fit(fits))
+    confidences = draft.confidences(fits[fits.max(axis=1) > draft.stranger_fit]).max(axis=1)
+    threshold = np.quantile(confidences, NULL_SHARE - STRANGER_SHARE).clip(MIN_THRESHOLD, MAX_THRESHOLD)
     if (placed & unseen).any():
-        prototypes = _prototypes(examples.where(placed), seed)
-    return Classifier(learned.head, learned.lexicon, prototypes, sharpness, stranger_fit, threshold)
+        prototypes = _prototypes(learned, examples.where(placed), seed)
+    return replace(draft, prototypes=prototypes, threshold=float(threshold))
 
 
-def _prototypes(examples: Examples, seed: int) -> Prototypes:
-    rng, sizes = np.random.default_rng(seed), np.bincount(examples.clusters)
-    counts = np.maximum(sizes / max(ANCHOR_ROWS, sizes.sum() / MAX_ANCHORS), 1).astype(int)
-    anchors = [_anchors(examples.embeddings[examples.clusters == cluster], n, rng) for cluster, n in enumerate(counts)]
+def _prototypes(learned: Learned, examples: Examples, seed: int) -> Prototypes:
+    groups = _small_groups(examples, np.random.default_rng(seed))
+    totals, group_sizes = sums(examples.embeddings, groups), np.bincount(groups)
+    sound = _sound_groups(totals, groups, examples)
+    owners = np.zeros(len(totals), dtype=np.int64)
+    owners[groups] = examples.clusters
+    kept, sizes = np.unique(owners[sound]), np.bincount(owners, weights=group_sizes)
+    words = Words.of(examples.texts)
+    points = project(words, examples.embeddings, learned.head, learned.lexicon)
     return Prototypes(
-        centroids=unit(sums(examples.points, examples.clusters)),
-        anchors=np.concatenate(anchors),
-        first_anchors=np.cumsum([0, *map(len, anchors[:-1])]),
-        log_priors=(PRIOR_WEIGHT * np.log(sizes / sizes.mean())).astype(np.float32),
+        centroids=unit(sums(points, examples.clusters))[kept],
+        anchors=unit(totals[sound]),
+        first_anchors=owners[sound].searchsorted(kept),
+        log_priors=(PRIOR_WEIGHT * np.log(sizes[kept] / sizes[kept].mean())).astype(np.float32),
+        vocabulary=words.vocabulary()[0],
     )
 
 
-def _anchors(embeddings: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """A lone text is no anchor beside larger groups: noise would then fit itself perfectly."""
-    groups = fragments(embeddings, count, rng)
+def _small_groups(examples: Examples, rng: np.random.Generator) -> Ints:
+    """Break each cluster into groups of a few similar embeddings, numbered cluster by cluster."""
+    group_rows = max(ANCHOR_ROWS, len(examples.clusters) / MAX_ANCHORS)
+    groups, first = np.empty_like(examples.clusters), 0
+    for cluster in range(examples.clusters.max() + 1):
+        rows = np.flatnonzero(examples.clusters == cluster)
+        count = max(int(len(rows) / group_rows), 1)
+        groups[rows] = first + fragments(examples.embeddings[rows], count, rng)
+        first += count
+    return renumber(groups)
+
+
+def _sound_groups(totals: Floats, groups: Ints, examples: Examples) -> Mask:
+    """A group without a label is noise if its texts hardly resemble each other, or if most of its cluster is."""
     sizes = np.bincount(groups)
-    return unit(sums(embeddings, groups))[sizes >= min(2, sizes.max())]
+    cohesion = (np.square(totals).sum(axis=1) - sizes) / np.maximum(sizes * (sizes - 1), 1)  # Mean cosine of pairs.
+    if not (sizes > 1).any():
+        return np.ones(len(sizes), dtype=bool)
+    typical = np.median(cohesion[sizes > 1])
+    cohesive = ((sizes > 1) & (cohesion >= min(typical, NOISE_COHESION * typical)))[groups]
+    cohesive_share = np.bincount(examples.clusters, weights=cohesive) / np.bincount(examples.clusters)
+    known = examples.clusters <= examples.labels.max()
+    sound = (cohesive & (known | (cohesive_share[examples.clusters] > 0.5))) | (examples.labels != UNLABELED)
+    return np.bincount(groups, weights=sound if sound.any() else cohesive) > 0
 
 
-def _settings(prototypes: Prototypes, unseen: Examples) -> tuple[float, float, float]:
-    fits = prototypes.fits(unseen.points, unseen.embeddings)
-    sharpness, stranger_fit = _sharpness(prototypes, unseen, fits), _stranger_fit(fits)
-    familiar = fits[fits.max(axis=1) > stranger_fit]
-    confidences = prototypes.chances(familiar, sharpness, stranger_fit).max(axis=1)
-    threshold = np.quantile(confidences, NULL_SHARE - STRANGER_SHARE)
-    return sharpness, stranger_fit, float(np.clip(threshold, MIN_THRESHOLD, MAX_THRESHOLD))
-
-
-def _sharpness(prototypes: Prototypes, unseen: Examples, fits: Floats) -> float:
+def _sharpness(prototypes: Prototypes, held_out: Examples, fits: Floats) -> float:
     """Temperature scaling (Guo et al., 2017). Where a text has no label, its nearest anchor stands in for one."""
-    nearest = (unseen.embeddings @ prototypes.anchors.T).argmax(axis=1)
-    guesses = prototypes.first_anchors.searchsorted(nearest, side="right") - 1
-    truth = np.arange(len(fits)), np.where(unseen.clusters == UNLABELED, guesses, unseen.clusters)
+    guesses = prototypes.closeness(held_out.embeddings).argmax(axis=1)
+    truth = np.arange(len(fits)), np.where(held_out.labels == UNLABELED, guesses, held_out.labels)
     return float(max(SHARPNESSES, key=lambda s: log_softmax(s * fits + prototypes.log_priors, axis=1)[truth].sum()))
 
 
 def _stranger_fit(fits: Floats) -> float:
-    """The fit at which a text is as likely to be "none of these" as in its best cluster."""
     ranked = np.sort(fits, axis=1)
     level = np.quantile(ranked[:, -1], STRANGER_SHARE)
     if ranked.shape[1] > 1:  # Noise drags that quantile down, but not how well texts fit an intent that is not theirs.

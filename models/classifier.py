@@ -10,14 +10,15 @@ from safetensors.numpy import load_file, save_file
 
 from models.arrays import Floats, Ints, unit
 from models.head import Head
-from models.lexicon import Lexicon
+from models.lexicon import Lexicon, Words
 
+UNKNOWN_STRETCH = 0.4
 DOUBT = 0.02  # Keeps the surest texts apart, in order of fit, where the softmax alone would round to 1.
 
 
-def project(texts: Sequence[str], embeddings: Floats, head: Head | None, lexicon: Lexicon | None) -> Floats:
+def project(words: Words, embeddings: Floats, head: Head | None, lexicon: Lexicon | None) -> Floats:
     """Unit vectors in a method's learned space."""
-    inputs = np.hstack([embeddings, lexicon(texts)]) if lexicon else embeddings
+    inputs = np.hstack([embeddings, lexicon(words)]) if lexicon else embeddings
     return head(inputs) if head else unit(inputs)
 
 
@@ -40,17 +41,12 @@ class Prototypes:
     first_anchors: Ints
     """(clusters,): where each cluster's anchors start."""
     log_priors: Floats
+    vocabulary: Ints
 
-    def fits(self, points: Floats, embeddings: Floats) -> Floats:
-        """(texts, clusters): the mean of the cosines to a cluster's centroid and to its nearest anchor."""
+    def closeness(self, embeddings: Floats) -> Floats:
+        """(texts, clusters): the cosine to each cluster's nearest anchor."""
         nearest: Floats = np.maximum.reduceat(embeddings @ self.anchors.T, self.first_anchors, axis=1)
-        return (points @ self.centroids.T + nearest) / 2
-
-    def chances(self, fits: Floats, sharpness: float, stranger_fit: float) -> Floats:
-        """A softmax in which "none of these" competes as one more cluster, whose fit is always `stranger_fit`."""
-        odds = np.exp(sharpness * (fits - stranger_fit) + self.log_priors)
-        chances: Floats = odds / (1 + odds.sum(axis=1, keepdims=True))
-        return chances * (1 - DOUBT * (1 - fits.max(axis=1, keepdims=True).clip(max=1)))
+        return nearest
 
 
 @dataclass(frozen=True)
@@ -60,6 +56,7 @@ class Classifier:
     prototypes: Prototypes
     sharpness: float
     stranger_fit: float
+    """The fit at which a text is as likely to be "none of these" as in a cluster of average size."""
     threshold: float
     """The intent is null exactly when the top confidence is under this."""
 
@@ -68,9 +65,26 @@ class Classifier:
         return len(self.prototypes.centroids)
 
     def score(self, texts: Sequence[str], embeddings: Floats) -> Scores:
-        points = project(texts, embeddings, self.head, self.lexicon)
-        fits = self.prototypes.fits(points, embeddings)
-        return Scores(self.prototypes.chances(fits, self.sharpness, self.stranger_fit), points)
+        fits, points = self.fits(texts, embeddings)
+        return Scores(self.confidences(fits), points)
+
+    def fits(self, texts: Sequence[str], embeddings: Floats) -> tuple[Floats, Floats]:
+        """How well each text fits each cluster, up to 1, and the texts' points."""
+        words = Words.of(texts)
+        points = project(words, embeddings, self.head, self.lexicon)
+        # An encoder puts gibberish near any short text, so words that the corpus lacks stretch the distance.
+        stretch = 1 + UNKNOWN_STRETCH * words.unknown_shares(self.prototypes.vocabulary)[:, None] ** 2
+        closeness = 1 - stretch * (1 - self.prototypes.closeness(embeddings))
+        learned = points @ self.prototypes.centroids.T
+        # A head puts every text near some centroid, so it counts for at most twice what the encoder sees.
+        excess = (learned.max(axis=1, keepdims=True) - 2 * closeness.max(axis=1, keepdims=True)).clip(min=0)
+        return (learned - excess + closeness) / 2, points
+
+    def confidences(self, fits: Floats) -> Floats:
+        """A softmax in which "none of these" competes as one more cluster."""
+        odds = np.exp(self.sharpness * (fits - self.stranger_fit) + self.prototypes.log_priors)
+        chances: Floats = odds / (1 + odds.sum(axis=1, keepdims=True))
+        return chances * (1 - DOUBT * (1 - fits.max(axis=1, keepdims=True).clip(max=1)))
 
     def save(self, path: Path) -> None:
         arrays = {name: value for name, value in vars(self).items() if name not in PARTS}

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from models import methods
 from models.arrays import Floats, Ints
 from models.calibration import Examples, calibrate
-from models.classifier import Classifier, project
+from models.classifier import Classifier
 from models.encoding.runtime import Encoder
 from models.errors import ModelError
 from models.methods.interface import UNLABELED, Task
@@ -42,10 +42,10 @@ def discover(task: Task, method: str, parameters: Any) -> Discovery:
         embeddings = encoder.embed(task.texts, task.progress.part(FITTING, EMBEDDING))
 
     task.progress.report("calibrating", EMBEDDING)
-    clusters = task.labels[rows]
-    clusters[~unseen] = match_to_labels(learned.clusters, clusters[~unseen], task.n_intents)
-    points = project([task.texts[row] for row in rows], embeddings[rows], learned.head, learned.lexicon)
-    classifier = calibrate(learned, Examples(points, embeddings[rows], clusters), unseen, task.seed)
+    labels, clusters = task.labels[rows], task.labels[rows]
+    clusters[~unseen] = match_to_labels(learned.clusters, labels[~unseen], task.n_intents)
+    examples = Examples([task.texts[row] for row in rows], embeddings[rows], labels, clusters)
+    classifier = calibrate(learned, examples, unseen, task.seed)
     task.progress.report("calibrating", 1)
     return Discovery(classifier, encoder, learned.tuned_encoder, embeddings, learned.curves)
 

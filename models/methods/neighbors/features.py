@@ -11,9 +11,9 @@ from sklearn.utils.extmath import randomized_svd
 
 from models.arrays import Floats
 from models.head import Head
-from models.lexicon import Lexicon, word_keys
+from models.lexicon import Lexicon, Words
 
-EMBEDDING_DIMS, WORD_DIMS, MAX_WORDS = 256, 160, 8192
+EMBEDDING_DIMS, WORD_DIMS = 256, 160
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,12 @@ def _spread(rows: Floats) -> float:
 
 def _fit_lexicon(texts: Sequence[str]) -> tuple[Lexicon, Floats] | None:
     """The lexicon and its features of these texts, unless no word stands in two of them."""
-    of_text = [word_keys(text) for text in texts]
-    keys, words, counts = np.unique(
-        np.array([key for found in of_text for key in found], dtype=np.int64), return_inverse=True, return_counts=True
-    )
-    kept = np.sort(np.argsort(-counts, kind="stable")[: min(MAX_WORDS, np.count_nonzero(counts > 1))])
-    if not len(kept):
+    words = Words.of(texts)
+    vocabulary, counts = words.vocabulary()
+    if not len(vocabulary):
         return None
     weights = (1 + np.log(len(texts) / counts)).astype(np.float32)
-    starts = np.cumsum([0, *map(len, of_text)])
-    tf_idf = normalize(csr_array((weights[words], words, starts))[:, kept])
+    rows, places = words.look_up(vocabulary)
+    tf_idf = normalize(csr_array((weights[places], (rows, places)), shape=(len(texts), len(vocabulary))))
     vectors = randomized_svd(tf_idf, WORD_DIMS, n_iter=2, random_state=0)[2].T
-    return Lexicon(keys[kept], weights[kept], vectors), tf_idf @ vectors
+    return Lexicon(vocabulary, weights, vectors), tf_idf @ vectors

@@ -10,30 +10,31 @@ from models.head import Head
 from models.methods.interface import UNLABELED, Task
 
 HIDDEN, OUTPUT = 512, 128
-TEMPERATURE, LEARNING_RATE, WEIGHT_DECAY, WARM_UP = 0.1, 3e-3, 0.05, 0.15
+LABEL_TEMPERATURE, LEARNING_RATE, WEIGHT_DECAY, WARM_UP = 0.1, 3e-3, 0.05, 0.15
 NOISE_ROWS = 4096
 
 
-def pair_loss(anchors: Tensor, partners: Tensor, labels: Tensor) -> Tensor:
+def pair_loss(anchors: Tensor, partners: Tensor, labels: Tensor, temperature: float) -> Tensor:
     """Each anchor must pick out its partner, and those of rows with its label (Khosla et al., 2020)."""
     positives = ((labels[:, None] == labels) & (labels != UNLABELED)).float().fill_diagonal_(1)
-    logits = (anchors / TEMPERATURE @ partners.T).float()
+    logits = (anchors / temperature @ partners.T).float()
     return F.cross_entropy(logits, positives / positives.sum(dim=1, keepdim=True))
 
 
 def label_loss(anchors: Tensor, prototypes: Tensor, labels: Tensor) -> Tensor:
     """Each labeled anchor must pick out its label's prototype."""
-    return F.cross_entropy(anchors @ F.normalize(prototypes).T / TEMPERATURE, labels)
+    return F.cross_entropy(anchors @ F.normalize(prototypes).T / LABEL_TEMPERATURE, labels)
 
 
 class Learner:
     """Trains on batches of row numbers. All randomness is drawn on the CPU, from the task's seed."""
 
-    def __init__(self, task: Task, rows: Floats, noise: float, steps: int) -> None:
+    def __init__(self, task: Task, rows: Floats, steps: int, *, noise: float, temperature: float) -> None:
+        self._temperature = temperature
         self._generator = torch.Generator().manual_seed(task.seed)
         self._device = torch.device(task.device)
         width = rows.shape[1]
-        self._scale = width**0.5 / max(float(rows.std()) * width**0.5, 1)  # To inputs of variance one.
+        self._scale = 1 / max(float(rows.std()), width**-0.5)  # To inputs of variance one.
         self._rows = torch.from_numpy(rows * self._scale).to(self._device)
         self._labels = torch.from_numpy(task.labels).to(self._device)
         self._noise = self._random(noise, NOISE_ROWS, width)  # Drawing it afresh would be a fifth of each step.
@@ -58,7 +59,7 @@ class Learner:
         with mixed_precision(self._device):
             hidden = torch.addmm(hidden_bias, self._rows[both] + noise, hidden_weight).relu()
             anchors, others = F.normalize(torch.addmm(output_bias, hidden, output_weight).float()).chunk(2)
-            loss = pair_loss(anchors, others, labels)
+            loss = pair_loss(anchors, others, labels, self._temperature)
         if n_labeled:
             loss = loss + label_loss(anchors[:n_labeled], self._prototypes, labels[:n_labeled])
         self._optimizer.zero_grad()

@@ -12,9 +12,9 @@ from models.methods.neighbors.network import Learner
 from models.methods.neighbors.partition import partition
 
 BATCH, LABELED_BATCH = 256, 64
-FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.3
-MIN_NOISE, MAX_NOISE = 0.42, 0.73
-WELL_GUIDED = 0.45
+FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.25
+NOISE, TEMPERATURE = (0.42, 0.73), (0.1, 0.15)  # At a reach of 0, and of 1.
+WELL_GUIDED, WELL_LABELED = 0.45, 10
 CURVE_POINTS = 20
 
 
@@ -22,19 +22,22 @@ CURVE_POINTS = 20
 class Pairs:
     """Draws the pairs of texts that the head learns to bring together."""
 
-    labeled: Ints
+    labels: Ints
     neighbors: Ints
     reach: float
     """From 0 to 1: how much wider than a text's neighbors to look for its partner."""
 
     def draw(self, rng: np.random.Generator) -> tuple[Ints, Ints, int]:
         """Rows, their partners, and how many of the first were drawn for their label."""
-        n_labeled = LABELED_BATCH if len(self.labeled) else 0
+        labeled = np.flatnonzero(self.labels != UNLABELED)
+        n_labeled = LABELED_BATCH if len(labeled) else 0
         anyone = rng.choice(len(self.neighbors), min(BATCH, len(self.neighbors)), replace=False)
-        rows = np.concatenate([rng.choice(self.labeled, n_labeled), anyone])
+        rows = np.concatenate([rng.choice(labeled, n_labeled), anyone])
         partners = graph.step(self.neighbors, rows, rng)
         partners = np.where(rng.random(len(rows)) < self.reach, graph.step(self.neighbors, partners, rng), partners)
-        return rows, partners, n_labeled
+        own, theirs = self.labels[rows], self.labels[partners]
+        disagree = (own != theirs) & (own != UNLABELED) & (theirs != UNLABELED)
+        return rows, np.where(disagree, rows, partners), n_labeled
 
 
 def fit(task: Task, parameters: Parameters) -> Learned:
@@ -49,8 +52,9 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     features = extract(task.texts, task.embeddings, parameters.word_weight)
     frozen = unit(features.rows)
     neighbors = graph.nearest(frozen, n_neighbors, task.device)
-    labeled, reach = np.flatnonzero(task.labels != UNLABELED), _reach(task.labels, neighbors)
-    learner = Learner(task, features.rows, MIN_NOISE + reach * (MAX_NOISE - MIN_NOISE), 2 * steps)
+    reach = _reach(task.labels, neighbors)
+    noise, temperature = (low + reach * (high - low) for low, high in (NOISE, TEMPERATURE))
+    learner = Learner(task, features.rows, 2 * steps, noise=noise, temperature=temperature)
     rng, losses = np.random.default_rng(task.seed), list[float]()
 
     def train(pairs: Pairs, start: float, end: float) -> None:
@@ -58,10 +62,10 @@ def fit(task: Task, parameters: Parameters) -> Learned:
             task.progress.part(start, end).report("training", step / steps)
             losses.append(learner.learn(*pairs.draw(rng)))
 
-    train(Pairs(labeled, neighbors, reach), 0.25, 0.4)
+    train(Pairs(task.labels, neighbors, reach), 0.25, 0.4)
     points = learner.head()(features.rows)
     neighbors = graph.nearest(np.hstack([frozen, points]), n_neighbors, task.device)
-    train(Pairs(labeled, neighbors, reach), 0.65, 0.8)
+    train(Pairs(task.labels, neighbors, reach), 0.65, 0.8)
 
     task.progress.report("clustering", 0.8)
     head = learner.head()
@@ -74,4 +78,5 @@ def _reach(labels: Ints, neighbors: Ints) -> float:
     """Labels join the far ends of an intent. Where few texts are near one, wider pairs have to do that."""
     labeled = labels != UNLABELED
     guided = labeled | labeled[neighbors].any(axis=1)
-    return max(1 - float(guided.mean()) / WELL_GUIDED, 0)
+    plenty = min(labeled.sum() / max(labels.max() + 1, 1) / WELL_LABELED, 1)
+    return max(1 - float(guided.mean() * plenty) / WELL_GUIDED, 0)
