@@ -1,20 +1,24 @@
 """From points to intents: break the corpus into fragments, merge them into a tree, and choose where to cut it."""
 
+from functools import cache
+
 import numpy as np
 
 from models.arrays import Floats, Ints
 from models.clustering import tree
 from models.clustering.sphere import cosine_silhouette, fragments, settle
 from models.methods.interface import UNLABELED, Task
+from models.methods.neighbors.newcomers import add_newcomers
 
 FRAGMENT_ROWS, MIN_FRAGMENTS, USUAL_FRAGMENTS, MAX_FRAGMENTS = 5, 12, 600, 1500
-JUDGED_ROWS, CUT_STEP = 8000, 1.06
-LEARNED_WEIGHT, COUNT_PENALTY = 0.5, 0.15
+JUDGED_ROWS, COARSE_STEP, FINE_STEPS = 8000, 1.12, 1.025 ** np.arange(-4, 5)
+FROZEN_SAY, COUNT_PENALTY = (1 / 3, 2 / 3), (0.125, 0.15)  # At a reach of 0, and of 1.
 MIN_SILHOUETTE = 0.03
+ROUNDS = 8
 GRANULARITY = {"coarser": 0.5, "normal": 1, "finer": 2}
 
 
-def partition(task: Task, frozen: Floats, points: Floats) -> Ints:
+def partition(task: Task, frozen: Floats, points: Floats, reach: float) -> Ints:
     """A cluster for each text, the labels first. Both spaces are given as unit vectors."""
     n_known, unlabeled = len(task.label_names), task.labels == UNLABELED
     if not unlabeled.any():
@@ -23,12 +27,13 @@ def partition(task: Task, frozen: Floats, points: Floats) -> Ints:
     leaves = task.labels.copy()
     leaves[unlabeled] = n_known + fragments(points[unlabeled], _n_fragments(task), rng)
     merged = tree.grow(points, leaves, n_known)
-    count = task.n_intents
-    if count is None:
-        judged = np.sort(rng.permutation(len(points))[:JUDGED_ROWS])
-        n_new = _best_count(merged, judged, frozen, points, task) - n_known
-        count = max(n_known + round(max(n_new, 0.4) * GRANULARITY[task.granularity]), 1)
-    return settle(points, merged.cut(count), task.labels, rounds=8)
+    if task.n_intents is not None:
+        return settle(points, merged.cut(task.n_intents), task.labels, ROUNDS)
+
+    n_new = _clearest_count(merged, frozen, points, task, reach) - n_known
+    count = n_known + round(max(n_new, 0.4) * GRANULARITY[task.granularity])  # So that "finer" finds one at least.
+    clusters = settle(points, merged.cut(max(count, 1)), task.labels, ROUNDS)
+    return clusters if task.granularity == "coarser" else add_newcomers(frozen, clusters, task.labels, rng)
 
 
 def _n_fragments(task: Task) -> int:
@@ -38,16 +43,23 @@ def _n_fragments(task: Task) -> int:
     return min(max(usual, asked), MAX_FRAGMENTS, n_unlabeled)
 
 
-def _best_count(merged: tree.Tree, judged: Ints, frozen: Floats, points: Floats, task: Task) -> int:
-    """The head tightens any neighborhood, so the frozen space has the larger say in which cut is clearest."""
+def _clearest_count(merged: tree.Tree, frozen: Floats, points: Floats, task: Task, reach: float) -> int:
+    """A head tightens any neighborhood, so the fewer labels guided it, the more say the frozen space has."""
+    judged = np.random.default_rng(task.seed).permutation(len(points))[:JUDGED_ROWS]
     frozen, points, labels = frozen[judged], points[judged], task.labels[judged]
+    say, penalty = (np.interp(reach, (0, 1), ends) for ends in (FROZEN_SAY, COUNT_PENALTY))
 
+    @cache
     def clarity(count: int) -> float:
         clusters = settle(points, merged.cut(count)[judged], labels, rounds=3)
         in_frozen, in_learned = (max(cosine_silhouette(space, clusters), MIN_SILHOUETTE) for space in (frozen, points))
-        return float(in_frozen * in_learned**LEARNED_WEIGHT / count**COUNT_PENALTY)
+        return float(in_frozen**say * in_learned ** (1 - say) / count**penalty)
 
-    counts = [max(len(task.label_names), 1)]
-    while (count := max(counts[-1] + 1, round(counts[-1] * CUT_STEP))) <= (counts[0] + 2 * merged.n_leaves) / 3:
-        counts.append(count)
-    return max(counts, key=clarity)
+    fewest = max(len(task.label_names), 1)
+    most = (fewest + 2 * merged.n_leaves) // 3
+
+    def clearest(counts: Floats) -> int:
+        return max(map(int, counts.round().clip(fewest, most)), key=clarity)
+
+    coarse = np.geomspace(fewest, most, 2 + int(np.emath.logn(COARSE_STEP, most / fewest)))
+    return clearest(clearest(coarse) * FINE_STEPS)

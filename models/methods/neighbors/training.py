@@ -53,7 +53,7 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     frozen = unit(features.rows)
     neighbors = graph.nearest(frozen, n_neighbors, task.device)
     reach = _reach(task.labels, neighbors)
-    noise, temperature = (low + reach * (high - low) for low, high in (NOISE, TEMPERATURE))
+    noise, temperature = (float(np.interp(reach, (0, 1), ends)) for ends in (NOISE, TEMPERATURE))
     learner = Learner(task, features.rows, 2 * steps, noise=noise, temperature=temperature)
     rng, losses = np.random.default_rng(task.seed), list[float]()
 
@@ -69,7 +69,7 @@ def fit(task: Task, parameters: Parameters) -> Learned:
 
     task.progress.report("clustering", 0.8)
     head = learner.head()
-    clusters = partition(task, frozen, head(features.rows))
+    clusters = partition(task, frozen, head(features.rows), reach)
     curve = [float(part.mean()) for part in np.array_split(np.array(losses), min(CURVE_POINTS, len(losses)))]
     return Learned(clusters, features.fold_into(head), curves={"loss": curve}, lexicon=features.lexicon)
 

@@ -1,0 +1,48 @@
+"""Does a corpus in English, German and Chinese, with English labels only, group by intent or by language?
+
+python -m benchmarks.languages --data DIR --cache DIR
+"""
+
+import argparse
+from functools import partial
+
+import numpy as np
+
+from benchmarks import datasets, harness
+from benchmarks.cache import CachedEncoder
+from models import evaluation, metrics
+
+SNIPS_NAMES = {"weather/find": "GetWeather"}  # xSID holds SNIPS's intents, and eight more.
+
+
+def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> harness.Figures:
+    english = datasets.load(args.data, "snips", args.split)
+    rows = [(text, label, 0) for text, label in zip(english.texts, english.labels, strict=True)]
+    for language, name in enumerate(("xsid_de", "xsid_zh"), start=1):
+        split = datasets.load(args.data, name, "test" if args.split == "test" else "train")
+        translated = zip(split.texts, split.labels, strict=True)
+        # The two are translations of each other, so each gives every other row.
+        rows += [(text, SNIPS_NAMES.get(label, label), language) for text, label in translated][language - 1 :: 2]
+    texts, gold, languages = (np.array(column) for column in zip(*rows, strict=True))
+    labels = evaluation.hide_labels(english.labels, seed) + [None] * (len(rows) - len(english.labels))
+    found = harness.Trainer(encoder).fit(texts.tolist(), labels, seed).confidences(texts.tolist()).argmax(axis=1)
+
+    right = metrics.matched_rows(gold, found)
+    shares = {f"acc_{name}": right[languages == language].mean() for language, name in enumerate(("en", "de", "zh"))}
+    shares["nmi_intent"] = metrics.normalized_mutual_information(gold, found)
+    shares["nmi_language"] = metrics.normalized_mutual_information(languages, found)
+    shares["nmi_language_of_gold"] = metrics.normalized_mutual_information(languages, gold)
+    return harness.percents({"acc": right.mean()} | shares) | {"intents": len(set(found))}
+
+
+def main() -> None:
+    options = harness.parser(__doc__)
+    options.add_argument("--split", choices=("dev", "test"), default="test", help="dev takes xSID's training rows")
+    options.set_defaults(encoder="multilingual")
+    args = options.parse_args()
+    setting = {"languages": args.split, "encoder": args.encoder}
+    harness.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""Is a new intent found from 20 rows? Each seed draws one; the other intents keep all rows and a tenth of their labels.
+
+python -m benchmarks.newcomer clinc --data DIR --cache DIR --seeds 0 1 2 3 4 5 6 7 8 9
+"""
+
+import argparse
+from functools import partial
+
+import numpy as np
+
+from benchmarks import datasets, harness
+from benchmarks.cache import CachedEncoder
+from models import evaluation, metrics
+
+NEWCOMER_ROWS = 20
+
+
+def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> harness.Figures:
+    train, rng = datasets.load(args.data, args.dataset), np.random.default_rng(seed)
+    is_newcomer = np.array(train.labels) == rng.choice(sorted(set(train.labels)))
+    old, new = np.flatnonzero(~is_newcomer), rng.choice(np.flatnonzero(is_newcomer), NEWCOMER_ROWS, replace=False)
+    labels = evaluation.hide_labels([train.labels[row] for row in old], seed, args.known) + [None] * NEWCOMER_ROWS
+    rows = np.concatenate([old, new])
+    texts = [train.texts[row] for row in rows]
+    model = harness.Trainer(encoder).fit(texts, labels, seed)
+
+    confidences = model.confidences(texts)
+    assigned = confidences.max(axis=1) >= model.discovery.classifier.threshold
+    # Each unassigned row stands alone, so that they cannot pass for an intent.
+    found = np.where(assigned, confidences.argmax(axis=1), -1 - np.arange(len(rows)))
+    f1 = float(metrics.best_f1(is_newcomer[rows].astype(np.int64), found)[1])
+    return harness.percents({"found": f1 >= metrics.FOUND_F1, "f1": f1}) | {"intents": confidences.shape[1]}
+
+
+def main() -> None:
+    options = harness.parser(__doc__)
+    options.add_argument("dataset")
+    options.add_argument("--known", type=float, default=1.0, help="the share of the other intents that have labels")
+    args = options.parse_args()
+    setting = {"newcomer": args.dataset, "encoder": args.encoder, "known": args.known}
+    harness.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
+
+
+if __name__ == "__main__":
+    main()
