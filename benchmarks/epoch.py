@@ -76,7 +76,8 @@ def main() -> None:
     options.add_argument("--batches", type=int, default=12, help="of our loop")
     args = options.parse_args()
     train, network = datasets.load(args.data, args.dataset), Network(BUILT_IN[args.encoder])
-    transformer, n_clusters, n_texts = network.model.transformers_model, len(set(train.labels)), len(train.texts)
+    transformer: Any = network.model.transformers_model
+    n_clusters, n_texts = len(set(train.labels)), len(train.texts)
     sample = network.tokenizer.encode(random.Random(0).sample(train.texts, args.batches * PAPER.batch_size))
 
     started = time.perf_counter()

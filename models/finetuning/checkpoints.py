@@ -61,6 +61,6 @@ def _read(path: Path) -> Checkpoint | None:
             for key in file.keys():  # noqa: SIM118 (not a dict)
                 field, name = key.split("/", 1)
                 tensors[field][name] = file.get_tensor(key).clone()
-            return Checkpoint(**json.loads(file.metadata()["facts"]), **tensors)
+            return Checkpoint(**json.loads(file.metadata()["facts"]) | tensors)
     except safetensors.SafetensorError:
         return None  # A copy that was cut short costs some epochs, not the job.

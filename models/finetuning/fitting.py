@@ -20,13 +20,16 @@ from models.finetuning.sampling import fair_order
 from models.finetuning.trainer import Model, Trainer
 from models.methods.interface import UNLABELED, Learned, Task
 from models.methods.presets import SMALLEST_BATCH, TuningParameters
+from models.progress import Progress
 
 P = TypeVar("P", bound=TuningParameters)
 Build = Callable[[Backbone, Tensor, int, P], Model]
 """Makes a method's model from a backbone, its rows' labels, the number of clusters and the parameters."""
 
-# Rough shares of a job's time, for its progress.
-ENCODED, TRAINED = 0.15, 0.85
+TRAINED = 0.9
+"""The progress at which the export begins."""
+STEP_COST = 2.5
+"""Of training a layer, against only running it."""
 
 
 class TunedEncoder(nn.Module):
@@ -64,14 +67,17 @@ def fine_tune(task: Task, parameters: P, build: Build[P]) -> Learned:
 def _attempt(task: Task, parameters: P, build: Build[P]) -> Learned:
     task.progress.report("encoding", 0)
     network = Network(task.source)
-    rows, backbone = _prepare(task, network, parameters)
+    if parameters.trainable_layers:
+        _check_tunable(_transformer(network).config, parameters.trainable_layers)
+    encoded = TRAINED * _frozen_share(network, parameters)
+    rows, backbone = _prepare(task, network, parameters, task.progress.part(0, encoded))
     folder = task.workspace / "checkpoints"
     checkpoint = checkpoints.latest(folder)
     n_clusters = checkpoint.n_clusters if checkpoint else min(task.n_intents or estimate_n_intents(task), len(rows))
     torch.manual_seed(task.seed)
     labels = torch.from_numpy(task.labels[rows]).to(task.device)
     model = build(backbone, labels, n_clusters, parameters).to(task.device)
-    curves = Trainer(model, parameters, task.seed, folder).run(task.progress.part(ENCODED, TRAINED), checkpoint)
+    curves = Trainer(model, parameters, task.seed, folder).run(task.progress.part(encoded, TRAINED), checkpoint)
 
     clusters = np.full(len(task.texts), UNLABELED)
     with torch.no_grad():
@@ -83,18 +89,24 @@ def _attempt(task: Task, parameters: P, build: Build[P]) -> Learned:
     return Learned(clusters, model.projection(), task.workspace / "encoder", curves)
 
 
-def _prepare(task: Task, network: Network, parameters: TuningParameters) -> tuple[Ints, Backbone]:
+def _prepare(task: Task, network: Network, parameters: TuningParameters, progress: Progress) -> tuple[Ints, Backbone]:
     """The rows that fit the budget, and a backbone for them."""
     rows = fair_order(task.labels, task.seed)
     if not parameters.trainable_layers:
         return rows, FrozenBackbone(task.embeddings[rows], parameters, torch.device(task.device))
     transformer = _transformer(network)
-    _check_tunable(transformer.config, parameters.trainable_layers)
     token_ids = network.tokenizer.encode([task.texts[row] for row in rows])
     sizes = np.cumsum([len(ids) for ids in token_ids]) * transformer.config.hidden_size * CACHE_TYPE.itemsize
     n_fitting = max(int(np.searchsorted(sizes, parameters.cache_megabytes * 2**20, side="right")), 1)
-    progress = task.progress.part(0, ENCODED)
     return rows[:n_fitting], CachedBackbone(transformer.to(task.device), token_ids[:n_fitting], parameters, progress)
+
+
+def _frozen_share(network: Network, parameters: TuningParameters) -> float:
+    """The frozen layers' share of the work."""
+    if not parameters.trainable_layers:
+        return 0
+    frozen = _transformer(network).config.num_hidden_layers - parameters.trainable_layers
+    return float(frozen / (frozen + STEP_COST * parameters.trainable_layers * parameters.planned_epochs))
 
 
 def _transformer(network: Network) -> Any:

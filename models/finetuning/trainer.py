@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from models.errors import ModelError
 from models.finetuning import checkpoints
 from models.finetuning.backbone import Backbone
 from models.finetuning.checkpoints import Checkpoint, Tensors
@@ -81,6 +82,10 @@ def without_bias_correction(step: int) -> float:
     return float((1 - BETAS[0] ** (step + 1)) / (1 - BETAS[1] ** (step + 1)) ** 0.5)
 
 
+def _shapes(tensors: Tensors) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in tensors.items()}
+
+
 class Trainer:
     def __init__(self, model: Model, parameters: TuningParameters, seed: int, folder: Path) -> None:
         self.model, self.parameters, self.seed, self.folder = model, parameters, seed, folder
@@ -88,6 +93,8 @@ class Trainer:
         self.best: Tensors = {}
 
     def run(self, progress: Progress, checkpoint: Checkpoint | None = None) -> Curves:
+        if checkpoint and _shapes(checkpoint.model) != _shapes(self.model.state_dict()):
+            checkpoint = None  # Another version of the product wrote it.
         stages = [stage for stage in self.model.stages() if stage.epochs and stage.steps]
         work = [0, *accumulate(stage.epochs * stage.steps for stage in stages)]
         for number, stage in enumerate(stages):
@@ -131,7 +138,10 @@ class Trainer:
             optimizer.step()
             optimizer.zero_grad()
             losses.append(loss.detach())
-        self.curves.setdefault(f"{stage.name}_loss", []).append(float(torch.stack(losses).mean()))
+        mean_loss = torch.stack(losses).mean()
+        if not mean_loss.isfinite():
+            raise ModelError("Training diverged. Lower learning_rate and head_learning_rate, or the losses' weights.")
+        self.curves.setdefault(f"{stage.name}_loss", []).append(float(mean_loss))
 
     @torch.no_grad()
     def _review(self, stage: Stage, epoch: int) -> None:

@@ -1,5 +1,6 @@
 """The parameters that every fine-tuning method has, and how a preset fills them in."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -14,7 +15,7 @@ def from_preset(description: str, **bounds: float) -> Any:
 
 
 @dataclass(frozen=True)
-class TuningParameters:
+class TuningParameters(ABC):
     PRESETS: ClassVar[dict[str, dict[str, Any]]]
 
     preset: Literal["default", "paper"] = parameter(
@@ -34,6 +35,11 @@ class TuningParameters:
     cache_megabytes: int = parameter(
         2048, "Memory for the frozen layers' output. A corpus that needs more is fitted on a sample.", ge=1, le=65_536
     )
+
+    @property
+    @abstractmethod
+    def planned_epochs(self) -> float:
+        """Roughly how many passes over the corpus training takes, for the job's progress."""
 
     def __post_init__(self) -> None:
         if self.preset not in self.PRESETS:

@@ -37,7 +37,11 @@ class Parameters(TuningParameters):
         "How far lambda rises each epoch. The pairwise stage ends when it reaches 0.45.", ge=0.001, le=0.45
     )
     refinement_epochs: int = from_preset("The most epochs of refinement; 0 leaves k-means in its place.", ge=0, le=1000)
-    merge_similarity: float = parameter(
-        0.3, "When guided, clusters are joined if the mean cosine across them is over this.", ge=0, le=1
+    merge_margin: float = parameter(
+        0.3, "When guided, join clusters whose mean cosine exceeds any two labels' by this.", ge=0, le=1
     )
     constraints: bool = parameter(True, "Whether labels guide the training.")
+
+    @property
+    def planned_epochs(self) -> float:
+        return 0.45 / self.threshold_step + self.refinement_epochs

@@ -10,9 +10,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.clustering.kmeans import cluster_sums
+from models.clustering.kmeans import Clustering, cluster_sums
 from models.finetuning.backbone import Backbone
-from models.finetuning.guidance import centering_layer, guided_kmeans
+from models.finetuning.guidance import centering_layer, guided_kmeans, label_directions
 from models.finetuning.neighborhoods import nearest_neighbors
 from models.finetuning.trainer import Stage
 from models.methods.cdac_plus import Parameters
@@ -20,7 +20,7 @@ from models.methods.cdac_plus.losses import select_pairs, similarity_loss
 from models.methods.cdac_plus.model import CDACPlus, Pairwise, Refinement
 from models.methods.interface import UNLABELED
 
-TRIES = 10
+TRIES, ROWS_TO_SEED = 10, 5
 SUPERVISED_PASSES, STRANGER_SHARE, STRANGER_DENSITY = 3, 1 / 3, 0.2
 OUTPUT_LENGTH = 0.4
 """That of a random start's rows, so that the same learning rates suit."""
@@ -35,13 +35,22 @@ class GuidedCDACPlus(CDACPlus):
         pooled = backbone.refresh_all()
         self.head[0] = centering_layer(pooled)
         centered = F.normalize(pooled - pooled.mean(dim=0))
-        clusters, centroids, _ = guided_kmeans(centered, self.labels, n_clusters, TRIES)
         is_far = far_from_labels(nearest_neighbors(centered), self.labels.cpu() != UNLABELED)
+        clusters, centroids, _ = self._first_clusters(centered, is_far)
         self.strangers = (is_far & (clusters > self.labels.max()).cpu()).nonzero()[:, 0]
         """Rows that are most likely of no known intent."""
         # The orthonormal rows nearest to the centroids, which keep the angles within their span.
         left, _, right = torch.linalg.svd(centroids.cpu(), full_matrices=False)
         self.output.weight[:n_clusters] = OUTPUT_LENGTH * left @ right
+
+    def _first_clusters(self, points: Tensor, is_far: Tensor) -> Clustering:
+        """New clusters start far from the labels. Elsewhere, one may split a known intent while a new one gets none."""
+        known = label_directions(points, self.labels)
+        n_new = self.n_clusters - len(known)
+        if not 0 < ROWS_TO_SEED * n_new <= is_far.sum():
+            return guided_kmeans(points, self.labels, self.n_clusters, TRIES)
+        new = guided_kmeans(points[is_far], self.labels[is_far], n_new, TRIES).centroids
+        return guided_kmeans(points, self.labels, self.n_clusters, 0, torch.cat([known, new]))
 
     def stages(self) -> list[Stage]:
         return [GuidedPairwise(self), Refinement(self)]
@@ -62,7 +71,7 @@ class GuidedCDACPlus(CDACPlus):
     def assign(self, pooled: Tensor) -> Tensor:
         clusters = self.labels.where(self.labels != UNLABELED, super().assign(pooled))
         points, n_known = F.normalize(self.represent(pooled)), int(self.labels.max()) + 1
-        return merge_similar(points, clusters, n_known, self.settings.merge_similarity)
+        return merge_similar(points, clusters, n_known, self.settings.merge_margin)
 
 
 class GuidedPairwise(Pairwise):
@@ -93,23 +102,26 @@ class GuidedPairwise(Pairwise):
 
 
 def far_from_labels(neighbors: Tensor, labeled: Tensor) -> Tensor:
-    """A mask of the rows that have far fewer labeled rows among their neighbors' neighbors than a labeled row has."""
+    """A mask of the unlabeled rows with far fewer labels among their neighbors' neighbors than a labeled row has."""
     density = labeled.float()[neighbors].mean(dim=1)[neighbors].mean(dim=1)
-    return density < STRANGER_DENSITY * density[labeled].mean()
+    return ~labeled & (density < STRANGER_DENSITY * density[labeled].mean())
 
 
-def merge_similar(points: Tensor, clusters: Tensor, n_known: int, threshold: float) -> Tensor:
-    """Join clusters while the mean cosine across two is over `threshold`. The first `n_known` stay apart."""
+def merge_similar(points: Tensor, clusters: Tensor, n_known: int, margin: float) -> Tensor:
+    """Join clusters that are more alike, by `margin` in mean cosine, than any two of the first `n_known`.
+
+    Those have labels, and show how alike distinct intents can be. With fewer than two, nothing is joined.
+    """
     k = int(clusters.max()) + 1
     sums, sizes = cluster_sums(points, clusters, k), clusters.bincount()
-    while True:
+    while n_known > 1:
         means = sums / sizes.clamp(min=1)[:, None]
         similarities = (means @ means.T).triu(1)
-        similarities[:, :n_known] = 0
         kept, joining = divmod(int(similarities.argmax()), k)
-        if similarities[kept, joining] <= threshold:
-            return clusters
+        if similarities[kept, joining] <= similarities[:, :n_known].max() + margin:
+            break
         clusters = clusters.masked_fill(clusters == joining, kept)
         for totals in sums, sizes:
             totals[kept] += totals[joining]
             totals[joining] = 0
+    return clusters

@@ -19,6 +19,7 @@ RESTARTS = 10
 
 
 class CDACPlus(Model):
+    head: nn.Sequential
     targets: Tensor
     clusters: Tensor
 

@@ -41,3 +41,7 @@ class Parameters(TuningParameters):
     contrastive_weight: float = parameter(1.0, "The contrastive loss's weight; 0 turns it off.", ge=0, le=100)
     distillation_weight: float = parameter(1.0, "The distillation loss's weight; 0 turns it off.", ge=0, le=100)
     mates: int = parameter(3, "How many texts of its cluster each text is distilled into.", ge=0, le=7)
+
+    @property
+    def planned_epochs(self) -> float:
+        return self.epochs

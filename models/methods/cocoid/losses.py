@@ -21,5 +21,6 @@ def distillation_loss(anchors: Tensor, students: Tensor, groups: Tensor) -> Tens
     Both are (rows, clusters), of the same texts under different dropout. No gradient reaches an anchor.
     """
     anchor, student = (groups[:, None] == groups).nonzero(as_tuple=True)
-    errors = (anchors.detach()[anchor] - students[student]).square().mean(dim=1)
+    # Unlike plain indexing, index_select sums its gradient in a fixed order on a CPU with several threads.
+    errors = (anchors.detach()[anchor] - students.index_select(0, student)).square().mean(dim=1)
     return (errors / anchor.bincount()[anchor]).sum() / len(anchors)

@@ -90,10 +90,17 @@ def test_the_refinement_loss_is_the_divergence_of_q_from_p():
     assert float(losses.refinement_loss(q, p)) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("n_known", "expected"), [(0, [0, 0, 0, 3, 3]), (2, [0, 1, 1, 3, 3]), (5, [0, 1, 2, 3, 4])])
-def test_similar_clusters_are_joined_unless_both_have_labels(n_known, expected):
-    angles = torch.tensor([0.0, 20, 25, 130, 140]).deg2rad()
+@pytest.mark.parametrize(
+    ("degrees", "n_known", "expected"),
+    [
+        ([0, 90, 100, 200, 215], 2, [0, 1, 1, 3, 3]),
+        ([0, 30, 40, 200, 215], 2, [0, 1, 2, 3, 4]),
+        ([0, 90, 100, 200, 215], 3, [0, 1, 2, 3, 4]),
+        ([0, 90, 100, 200, 215], 1, [0, 1, 2, 3, 4]),
+    ],
+)
+def test_clusters_are_joined_only_when_far_more_alike_than_any_two_labels(degrees, n_known, expected):
+    angles = torch.tensor(degrees).deg2rad()
+    points = torch.stack([angles.cos(), angles.sin()], dim=1)
 
-    assert (
-        merge_similar(torch.stack([angles.cos(), angles.sin()], 1), torch.arange(5), n_known, 0.7).tolist() == expected
-    )
+    assert merge_similar(points, torch.arange(5), n_known, margin=0.3).tolist() == expected

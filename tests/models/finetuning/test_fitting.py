@@ -154,6 +154,13 @@ def test_a_checkpoint_that_was_cut_short_is_passed_over(task_of):
     assert fit("cocoid", task).curves == whole.curves
 
 
+@pytest.mark.usefixtures("exports")
+def test_a_checkpoint_of_another_model_is_passed_over(task_of):
+    fit("cocoid", task_of(topics.rows(size=20)))
+
+    assert accuracy(task_of(), fit("cocoid", task_of()).clusters) == 1
+
+
 def test_cocoid_stops_past_the_best_silhouette_and_goes_back_to_it(task_of, exports, monkeypatch):
     scores, task = iter([0.1, 0.5, 0.4, 0.3, 0.9]), task_of()
     monkeypatch.setattr("models.methods.cocoid.model.silhouette", lambda *_: next(scores))
@@ -215,6 +222,13 @@ def test_a_corpus_past_the_caches_budget_is_fitted_on_a_sample(task_of):
 
     assert np.count_nonzero(clusters != UNLABELED) == 2**20 // (7 * 64 * 2)  # Tokens, width, bytes.
     assert np.array_equal(clusters[task.labels != UNLABELED], task.labels[task.labels != UNLABELED])
+
+
+def test_training_that_diverges_fails_with_advice(task_of, monkeypatch):
+    monkeypatch.setattr("models.methods.cocoid.guided.distillation_loss", lambda *_: torch.nan)
+
+    with pytest.raises(ModelError, match="diverged"):
+        fit("cocoid", task_of())
 
 
 def test_more_layers_than_the_encoder_has_are_refused_in_plain_words(task_of):
