@@ -83,7 +83,7 @@ def latest(store: Store, corpus_id: str) -> Imported:
         corpus = lookup.corpus(session, corpus_id)
         uploads = select(Import).where(_published_in(corpus_id), Import.source != traffic.SOURCE)
         last = session.scalar(uploads.order_by(Import.revision.desc()).limit(1))
-    return Imported(corpus, last and last.id, ImportReport(**last.report if last else {}))
+    return Imported(corpus, last.id if last else None, ImportReport(**last.report if last else {}))
 
 
 def _add(

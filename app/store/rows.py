@@ -58,7 +58,8 @@ def _with_ids(session: Session, corpus: Corpus, ids: Collection[int]) -> list[Ut
 def _with_copies(session: Session, rows: list[Utterance]) -> dict[Utterance, int]:
     """The rows and their copies, each with the id of the row that led to it."""
     other = aliased(Utterance)
-    copies, found = select(other, Utterance.id).join_from(Utterance, other, is_copy(other)), {}
+    copies = select(other, Utterance.id).join_from(Utterance, other, is_copy(other))
+    found: dict[Utterance, int] = {}
     for chunk in chunks(row.id for row in rows):
         found |= dict(session.execute(copies.where(Utterance.id.in_(chunk))).all())
     return found | {row: row.id for row in rows}
