@@ -9,6 +9,7 @@ from models.clustering.sphere import renumber, sums
 
 # Ward's own exponent, 1, favors equal sizes: it splits a big intent before it keeps a small one apart.
 SIZE_EXPONENT = 0.75
+CROWDING_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,17 +31,20 @@ class Tree:
         return renumber(clusters)[self.leaves]
 
 
-def grow(points: Floats, leaves: Ints, n_known: int) -> Tree:
-    """The first `n_known` leaves are the known intents."""
-    totals, sizes = sums(points, leaves).astype(np.float64), np.bincount(leaves)
+def grow(points: Floats, leaves: Ints, capacities: Floats) -> Tree:
+    """The first leaves are the known intents. Each has a capacity, the size past which it costs more to join."""
+    totals, sizes, n_known = sums(points, leaves).astype(np.float64), np.bincount(leaves), len(capacities)
     lengths, numbers = np.linalg.norm(totals, axis=1), np.arange(len(sizes))
+    capacities = np.pad(capacities, (0, len(sizes) - n_known), constant_values=len(points))
 
     def costs_with(cluster: int) -> Floats:
         """How much the rows' summed cosine to their centroids would fall, tempered by SIZE_EXPONENT."""
         merged = np.sqrt(np.maximum(lengths**2 + lengths[cluster] ** 2 + 2 * totals @ totals[cluster], 0))
+        staying = np.minimum(numbers, cluster)
+        before, after = (_crowding(size, capacities[staying]) for size in (sizes[staying], sizes + sizes[cluster]))
+        losses = lengths + lengths[cluster] - merged + after - before
         weights = (1 / sizes + 1 / sizes[cluster]) ** (1 - SIZE_EXPONENT)
-        found: Floats = np.where(alive & (numbers != cluster), (lengths + lengths[cluster] - merged) * weights, np.inf)
-        return found
+        return np.where(alive & (numbers != cluster), losses * weights, np.inf)
 
     alive, merges = np.ones(len(sizes), dtype=bool), []
     costs = np.array([costs_with(leaf) for leaf in numbers[n_known:]], dtype=np.float32)  # Known ones need no row.
@@ -57,3 +61,8 @@ def grow(points: Floats, leaves: Ints, n_known: int) -> Tree:
         if staying >= n_known:
             costs[staying - n_known] = fresh
     return Tree(leaves, merges)
+
+
+def _crowding(sizes: Ints, capacities: Floats) -> Floats:
+    costs: Floats = CROWDING_WEIGHT * capacities * np.log(np.maximum(sizes / capacities, 1)) ** 2
+    return costs

@@ -7,7 +7,7 @@ from models.clustering.sphere import fragments, sums
 from models.methods.interface import UNLABELED
 
 MISFIT_SHARE, SEED_ROWS, MAX_SEEDS, ROUNDS = 0.15, 8, 300, 4
-MARGIN, MIN_GAIN, MIN_ROWS, MAX_SIZE = 0.12, 4.0, 12, 0.4
+MARGIN, MIN_GAIN, MIN_ROWS, MAX_ROWS, MAX_SIZE = 0.12, 4.0, 12, 60, 0.4
 APART = 0.8
 INTENTS_FOR_EACH = 50
 
@@ -30,7 +30,7 @@ def add_newcomers(frozen: Floats, clusters: Ints, labels: Ints, rng: np.random.G
     plausible = (
         (gains >= MIN_GAIN)
         & (sizes >= MIN_ROWS)
-        & (sizes <= MAX_SIZE * np.median(np.bincount(clusters)))  # The cut has already judged the larger ones.
+        & (sizes <= min(MAX_ROWS, MAX_SIZE * np.median(np.bincount(clusters))))  # The cut has judged larger ones.
         & ((unit(totals) @ centroids.T).max(axis=1) < usual_closeness)
         & ~members[:, labels[misfits] != UNLABELED].any(axis=1)
     )

@@ -3,17 +3,19 @@
 from functools import cache
 
 import numpy as np
+from scipy.stats import median_abs_deviation
 
 from models.arrays import Floats, Ints
 from models.clustering import tree
 from models.clustering.sphere import cosine_silhouette, fragments, settle
-from models.methods.interface import UNLABELED, Task
+from models.methods.interface import UNLABELED, Granularity, Task
 from models.methods.neighbors.newcomers import add_newcomers
 
 FRAGMENT_ROWS, MIN_FRAGMENTS, USUAL_FRAGMENTS, MAX_FRAGMENTS = 5, 12, 600, 1500
 JUDGED_ROWS, COARSE_STEP, FINE_STEPS = 8000, 1.12, 1.025 ** np.arange(-4, 5)
-FROZEN_SAY, COUNT_PENALTY = (1 / 3, 2 / 3), (0.125, 0.15)  # At a reach of 0, and of 1.
+FROZEN_SAY, COUNT_PENALTY = (0.15, 0.67), (0.17, 0.15)  # At a reach of 0, and of 1.
 MIN_SILHOUETTE = 0.03
+MIN_KNOWN_FOR_CAPACITIES, MAX_SPREAD, MAX_EXCESS = 5, 0.33, 3
 ROUNDS = 8
 GRANULARITY = {"coarser": 0.5, "normal": 1, "finer": 2}
 
@@ -26,14 +28,34 @@ def partition(task: Task, frozen: Floats, points: Floats, reach: float) -> Ints:
     rng = np.random.default_rng(task.seed)
     leaves = task.labels.copy()
     leaves[unlabeled] = n_known + fragments(points[unlabeled], _n_fragments(task), rng)
-    merged = tree.grow(points, leaves, n_known)
-    if task.n_intents is not None:
-        return settle(points, merged.cut(task.n_intents), task.labels, ROUNDS)
 
-    n_new = _clearest_count(merged, frozen, points, task, reach) - n_known
-    count = n_known + round(max(n_new, 0.4) * GRANULARITY[task.granularity])  # So that "finer" finds one at least.
-    clusters = settle(points, merged.cut(max(count, 1)), task.labels, ROUNDS)
-    return clusters if task.granularity == "coarser" else add_newcomers(frozen, clusters, task.labels, rng)
+    def cluster(capacities: Floats, granularity: Granularity) -> Ints:
+        merged, count = tree.grow(points, leaves, capacities), task.n_intents
+        if count is None:
+            n_new = _clearest_count(merged, frozen, points, task, reach) - n_known
+            count = n_known + round(max(n_new, 0.4) * GRANULARITY[granularity])  # So that "finer" finds one at least.
+        return settle(points, merged.cut(max(count, 1)), task.labels, ROUNDS)
+
+    capacities = np.full(n_known, len(points), dtype=np.float32)
+    if n_known >= MIN_KNOWN_FOR_CAPACITIES:
+        capacities = known_capacities(cluster(capacities, "normal"), task.labels)
+    clusters = cluster(capacities, task.granularity)
+    if task.n_intents is not None or task.granularity == "coarser":
+        return clusters
+    return add_newcomers(frozen, clusters, task.labels, rng)
+
+
+def known_capacities(clusters: Ints, labels: Ints) -> Floats:
+    """How many rows each known intent can have, if labels are spread in proportion to the intents' sizes.
+
+    One with twice the rows that its labels suggest has likely swallowed a new intent. One far past that, or a wide
+    spread among all, shows that the labels were not drawn that way, and sets no bound.
+    """
+    n_labeled = np.bincount(labels[labels != UNLABELED])
+    excess = np.log(np.bincount(clusters)[: len(n_labeled)] / n_labeled)
+    usual, spread = np.median(excess), median_abs_deviation(excess, scale="normal")
+    proportional = (spread < MAX_SPREAD) & (excess < usual + np.log(MAX_EXCESS))
+    return np.where(proportional, n_labeled * np.exp(usual + spread), len(labels)).astype(np.float32)
 
 
 def _n_fragments(task: Task) -> int:
