@@ -1,5 +1,6 @@
 """From points to intents: break the corpus into fragments, merge them into a tree, and choose where to cut it."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -14,7 +15,7 @@ from models.methods.neighbors.newcomers import add_newcomers
 FRAGMENT_ROWS, MIN_FRAGMENTS, USUAL_FRAGMENTS, MAX_FRAGMENTS = 5, 12, 600, 1500
 JUDGED_ROWS, COARSE_STEP, FINE_STEPS = 8000, 1.12, 1.025 ** np.arange(-4, 5)
 FROZEN_SAY, COUNT_PENALTY = (0.15, 0.67), (0.17, 0.15)  # At a reach of 0, and of 1.
-MIN_SILHOUETTE = 0.03
+MIN_SILHOUETTE, PLAIN_SILHOUETTE, GLANCED_ROWS = 0.03, 0.5, 800
 MIN_KNOWN_FOR_CAPACITIES, MAX_SPREAD, MAX_EXCESS = 5, 0.33, 3
 ROUNDS = 8
 GRANULARITY = {"coarser": 0.5, "normal": 1, "finer": 2}
@@ -43,6 +44,13 @@ def partition(task: Task, frozen: Floats, points: Floats, reach: float) -> Ints:
     if task.n_intents is not None or task.granularity == "coarser":
         return clusters
     return add_newcomers(frozen, clusters, task.labels, rng)
+
+
+def falls_apart(task: Task, frozen: Floats) -> bool:
+    """Whether the intents are plain in the frozen space already, as those of templated texts are."""
+    points = frozen[np.random.default_rng(task.seed).permutation(len(frozen))[:GLANCED_ROWS]]
+    glance = replace(task, labels=np.full(len(points), UNLABELED), label_names=[], n_intents=None, granularity="normal")
+    return cosine_silhouette(points, partition(glance, points, points, reach=1)) > PLAIN_SILHOUETTE
 
 
 def known_capacities(clusters: Ints, labels: Ints) -> Floats:

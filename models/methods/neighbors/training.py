@@ -1,6 +1,6 @@
 """Trains the head in two rounds, the second on what the first has learned, and clusters in its space."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from models.methods.interface import UNLABELED, Learned, Task
 from models.methods.neighbors import Parameters, graph
 from models.methods.neighbors.features import extract
 from models.methods.neighbors.network import Learner
-from models.methods.neighbors.partition import partition
+from models.methods.neighbors.partition import falls_apart, partition
 
 BATCH, LABELED_BATCH = 256, 64
 FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.25
@@ -51,6 +51,9 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     task.progress.report("finding neighbors", 0)
     features = extract(task.texts, task.embeddings, parameters.word_weight)
     frozen = unit(features.rows)
+    if falls_apart(task, frozen):  # A head that knew only neighbors would spread a big cluster out, and blur that.
+        plain = partition(task, frozen, frozen, reach=1)
+        task = replace(task, labels=plain, label_names=[""] * (plain.max() + 1))
     neighbors = graph.nearest(frozen, n_neighbors, task.device)
     reach = _reach(task.labels, neighbors)
     noise, temperature = (float(np.interp(reach, (0, 1), ends)) for ends in (NOISE, TEMPERATURE))

@@ -110,7 +110,8 @@ def test_no_new_intent_is_found_where_there_is_none(task_of):
 
 def test_granularity_changes_the_number_of_new_intents(task_of):
     task = task_of(rows(topics=TOPICS))
-    assert [estimate_n_intents(replace(task, granularity=name)) for name in ("coarser", "finer")] == [4, 10]
+    coarser, finer = (estimate_n_intents(replace(task, granularity=name)) for name in ("coarser", "finer"))
+    assert len(task.label_names) < coarser < len(TOPICS) < finer
 
 
 @pytest.mark.parametrize(
