@@ -16,7 +16,8 @@ MAX_ANCHORS, ANCHOR_ROWS = 1536, 4
 NOISE_COHESION = 0.55
 PRIOR_WEIGHT = 0.5
 SHARPNESSES, USUAL_SHARPNESS = np.geomspace(12, 32, 15), 20.0
-STRANGER_SHARE, NULL_SHARE = 0.025, 0.07
+STRANGER_SHARE, NULL_SHARE = 0.0125, 0.055
+OUTLIERS = 2
 MIN_MARGIN, SEEN_MARGIN = 0.2, 0.35
 MIN_THRESHOLD, MAX_THRESHOLD, USUAL_THRESHOLD = 0.3, 0.8, 0.5
 
@@ -46,7 +47,7 @@ def calibrate(learned: Learned, examples: Examples, unseen: Mask, seed: int) -> 
     fits, _ = draft.fits(held_out.texts, held_out.embeddings)
     draft = replace(draft, sharpness=_sharpness(prototypes, held_out, fits), stranger_fit=_stranger_fit(fits))
     confidences = draft.confidences(fits[fits.max(axis=1) > draft.stranger_fit]).max(axis=1)
-    threshold = np.quantile(confidences, NULL_SHARE - STRANGER_SHARE).clip(MIN_THRESHOLD, MAX_THRESHOLD)
+    threshold = np.clip(_low_end(confidences, NULL_SHARE - STRANGER_SHARE), MIN_THRESHOLD, MAX_THRESHOLD)
     if (placed & unseen).any():
         prototypes = _prototypes(learned, examples.where(placed), seed)
     return replace(draft, prototypes=prototypes, threshold=float(threshold))
@@ -105,7 +106,12 @@ def _sharpness(prototypes: Prototypes, held_out: Examples, fits: Floats) -> floa
 
 def _stranger_fit(fits: Floats) -> float:
     ranked = np.sort(fits, axis=1)
-    level = np.quantile(ranked[:, -1], STRANGER_SHARE)
+    level = _low_end(ranked[:, -1], STRANGER_SHARE)
     if ranked.shape[1] > 1:  # Noise drags that quantile down, but not how well texts fit an intent that is not theirs.
-        level = max(level, np.quantile(ranked[:, -2], 0.25))
+        level = max(level, float(np.quantile(ranked[:, -2], 0.25)))
     return float(min(level, np.median(ranked[:, -1]) - MIN_MARGIN))  # A clean corpus need not lose its last few.
+
+
+def _low_end(values: Floats, share: float) -> float:
+    """A low quantile that an outlier or two among few values cannot set."""
+    return float(np.quantile(values, min(max(share, OUTLIERS / len(values)), 0.5)))
