@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # Tests run side by side, so each keeps to one core.
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep the tests that share a running service in one process."""
+    for item in items:
+        database = item.callspec.params.get("deployment") if hasattr(item, "callspec") else None
+        in_console = item.path.parent.name == "console"
+        item.add_marker(pytest.mark.xdist_group(database or ("console" if in_console else item.path.stem)))
 
 
 @pytest.fixture(scope="session")

@@ -58,10 +58,11 @@ def test_same_data_same_answer_in_any_row_order(api):
 
 def test_copies_of_a_text_bend_nothing_yet_a_frequent_misfit_is_shown(built):
     once, often = built([*rows(), ("hi", None)]), built(rows() + [("hi", None)] * 50_000)
-    *others, misfit = names_of_rows(once)
+    without_hi = once.row_entries[:160]
 
-    assert (misfit, len(often.placements)) == (None, 161)
-    assert names_of_rows(often)[:160] == others
+    assert (names_of_rows(once)[160], len(often.placements)) == (None, 161)
+    assert np.array_equal(often.decisions.intents[without_hi], once.decisions.intents[without_hi])
+    assert np.array_equal(often.decisions.confidences[without_hi], once.decisions.confidences[without_hi])
     assert Counter(names_of_rows(often)).most_common(1) == [("hi", 50_000)]
 
 
