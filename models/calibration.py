@@ -18,7 +18,7 @@ PRIOR_WEIGHT = 0.5
 SHARPNESSES, USUAL_SHARPNESS = np.geomspace(12, 32, 15), 20.0
 STRANGER_SHARE, NULL_SHARE = 0.0125, 0.055
 OUTLIERS = 2
-MIN_MARGIN, SEEN_MARGIN = 0.2, 0.35
+MIN_STRANGER_RATIO, MIN_MARGIN, SEEN_MARGIN = 0.45, 0.2, 0.35
 MIN_THRESHOLD, MAX_THRESHOLD, USUAL_THRESHOLD = 0.3, 0.8, 0.5
 
 
@@ -105,11 +105,13 @@ def _sharpness(prototypes: Prototypes, held_out: Examples, fits: Floats) -> floa
 
 
 def _stranger_fit(fits: Floats) -> float:
+    """The low end of the texts' fits. Noise in the corpus drags that down, so it has two floors."""
     ranked = np.sort(fits, axis=1)
-    level = _low_end(ranked[:, -1], STRANGER_SHARE)
-    if ranked.shape[1] > 1:  # Noise drags that quantile down, but not how well texts fit an intent that is not theirs.
+    typical = float(np.median(ranked[:, -1]))
+    level = max(_low_end(ranked[:, -1], STRANGER_SHARE), MIN_STRANGER_RATIO * typical)
+    if ranked.shape[1] > 1:  # How well texts fit an intent that is not theirs.
         level = max(level, float(np.quantile(ranked[:, -2], 0.25)))
-    return float(min(level, np.median(ranked[:, -1]) - MIN_MARGIN))  # A clean corpus need not lose its last few.
+    return min(level, typical - MIN_MARGIN)  # A clean corpus need not lose its last few.
 
 
 def _low_end(values: Floats, share: float) -> float:

@@ -14,6 +14,7 @@ HELD_OUT_EVERY, MIN_HELD_OUT, MAX_HELD_OUT = 10, 20, 600
 
 def sample(embeddings: Floats, labels: Ints, seed: int, limit: int = MAX_TEXTS) -> Ints:
     """Sorted rows: labeled and unlabeled ones in turn, then some that resemble none of those, as a rare intent does."""
+    limit = max(limit, 2 * int(labels.max() + 1))  # Every label keeps a text.
     if len(labels) <= limit:
         return np.arange(len(labels))
     rng, order = np.random.default_rng(seed), fair_order(labels, seed)
@@ -27,7 +28,7 @@ def sample(embeddings: Floats, labels: Ints, seed: int, limit: int = MAX_TEXTS) 
         distances = np.concatenate([1 - (embeddings[rows] @ landmarks.T).max(axis=1) for rows in blocks])
         odds = distances.astype(np.float64) ** MISFIT_POWER + 1e-12
         taken = np.concatenate([taken, rng.choice(left, n_misfits, replace=False, p=odds / odds.sum())])
-    return np.union1d(taken, np.unique(labels, return_index=True)[1])  # Every label keeps a text.
+    return np.sort(taken)
 
 
 def hold_out(labels: Ints, seed: int) -> Mask:
