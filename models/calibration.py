@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from scipy.special import log_softmax
@@ -13,13 +14,14 @@ from models.lexicon import Words
 from models.methods.interface import UNLABELED, Learned
 
 MAX_ANCHORS, ANCHOR_ROWS = 1536, 4
-NOISE_COHESION = 0.55
+NOISE_COHESION = 0.55  # Of a typical group's.
 PRIOR_WEIGHT = 0.5
-SHARPNESSES, USUAL_SHARPNESS = np.geomspace(12, 32, 15), 20.0
-STRANGER_SHARE, NULL_SHARE = 0.0125, 0.055
-OUTLIERS = 2
-MIN_STRANGER_RATIO, MIN_MARGIN, SEEN_MARGIN = 0.45, 0.2, 0.35
-MIN_THRESHOLD, MAX_THRESHOLD, USUAL_THRESHOLD = 0.3, 0.8, 0.5
+SHARPNESSES = np.geomspace(12, 32, 15)
+# The shares of new, in-scope texts that fit worse than a stranger, and that fall under the threshold.
+STRANGER_SHARE, NULL_SHARE, OUTLIERS = 0.0125, 0.055, 2
+MIN_STRANGER_RATIO, MIN_MARGIN = 0.45, 0.2  # Both against a typical text's fit.
+MIN_THRESHOLD, MAX_THRESHOLD = 0.3, 0.8
+USUAL_SHARPNESS, USUAL_THRESHOLD, SEEN_MARGIN = 20.0, 0.5, 0.35  # For a corpus too small to hold texts out.
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Examples:
     """UNLABELED where neither a label nor the method gave one."""
 
     def where(self, rows: Mask) -> "Examples":
-        texts = [self.texts[row] for row in np.flatnonzero(rows)]
+        texts = list(compress(self.texts, rows))
         return Examples(texts, self.embeddings[rows], self.labels[rows], self.clusters[rows])
 
 

@@ -83,8 +83,9 @@ class Classifier:
     def confidences(self, fits: Floats) -> Floats:
         """A softmax in which "none of these" competes as one more cluster."""
         odds = np.exp(self.sharpness * (fits - self.stranger_fit) + self.prototypes.log_priors)
-        chances: Floats = odds / (1 + odds.sum(axis=1, keepdims=True))
-        return chances * (1 - DOUBT * (1 - fits.max(axis=1, keepdims=True).clip(max=1)))
+        doubt = DOUBT * (1 - fits.max(axis=1, keepdims=True).clip(max=1))
+        chances: Floats = odds / (1 + odds.sum(axis=1, keepdims=True)) * (1 - doubt)
+        return chances
 
     def save(self, path: Path) -> None:
         arrays = {name: value for name, value in vars(self).items() if name not in PARTS}

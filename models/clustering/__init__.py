@@ -1,1 +1,1 @@
-"""Clustering that every method shares. Works on torch tensors, on whichever device holds them."""
+"""Clustering that every method shares. `kmeans` and `silhouette` take torch tensors, on any device."""

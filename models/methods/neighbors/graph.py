@@ -12,7 +12,7 @@ def nearest(points: Floats, count: int, device: str) -> Ints:
     """(points, count), by dot product, nearest first. A point is not its own neighbor."""
     found, on_device = [], torch.from_numpy(points).to(device)
     for start in range(0, len(points), BLOCK):
-        if on_device.is_cpu:  # NumPy's product is up to three times as fast as torch's, and bf16 ties neighbors.
+        if on_device.is_cpu:  # NumPy's product is the faster, short of bf16, which ties neighbors.
             similarities = torch.from_numpy(points[start : start + BLOCK] @ points.T)
         else:
             similarities = on_device[start : start + BLOCK] @ on_device.T
@@ -23,4 +23,5 @@ def nearest(points: Floats, count: int, device: str) -> Ints:
 
 def step(neighbors: Ints, rows: Ints, rng: np.random.Generator) -> Ints:
     """A random neighbor of each row, the nearer ones more often."""
-    return neighbors[rows, (rng.random(len(rows)) ** 2 * neighbors.shape[1]).astype(int)]
+    ranks: Ints = (rng.random(len(rows)) ** 2 * neighbors.shape[1]).astype(np.int64)
+    return neighbors[rows, ranks]

@@ -37,7 +37,7 @@ class Learner:
         self._scale = 1 / max(float(rows.std()), width**-0.5)  # To inputs of variance one.
         self._rows = torch.from_numpy(rows * self._scale).to(self._device)
         self._labels = torch.from_numpy(task.labels).to(self._device)
-        self._noise = self._random(noise, NOISE_ROWS, width)  # Drawing it afresh would be a fifth of each step.
+        self._noise = self._random(noise, NOISE_ROWS, width)  # Cheaper to pick from than to draw afresh.
         self._layers = [
             nn.Parameter(self._random((3 * width) ** -0.5, width, HIDDEN)),
             nn.Parameter(self._random(0, HIDDEN)),

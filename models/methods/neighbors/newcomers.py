@@ -7,8 +7,9 @@ from models.clustering.sphere import fragments, sums
 from models.methods.interface import UNLABELED
 
 MISFIT_SHARE, SEED_ROWS, MAX_SEEDS, ROUNDS = 0.15, 8, 300, 4
-MARGIN, MIN_GAIN, MIN_ROWS, MAX_ROWS, MAX_SIZE = 0.12, 4.0, 12, 60, 0.4
-APART = 0.8
+MARGIN, MIN_GAIN = 0.12, 4.0  # In cosine: what each member, and the whole group, must gain by leaving.
+MIN_ROWS, MAX_ROWS, MAX_SIZE = 12, 60, 0.4  # The last, of a typical cluster's.
+APART = 0.8  # A newcomer lies farther from its nearest cluster than the closest fifth of the clusters do.
 INTENTS_FOR_EACH = 50
 
 

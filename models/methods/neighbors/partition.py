@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.stats import median_abs_deviation
 
 from models.arrays import Floats, Ints
@@ -15,7 +16,8 @@ from models.methods.neighbors.newcomers import add_newcomers
 FRAGMENT_ROWS, MIN_FRAGMENTS, USUAL_FRAGMENTS, MAX_FRAGMENTS = 5, 12, 600, 1500
 JUDGED_ROWS, COARSE_STEP, FINE_STEPS = 8000, 1.12, 1.025 ** np.arange(-4, 5)
 FROZEN_SAY, COUNT_PENALTY = (0.15, 0.67), (0.17, 0.15)  # At a reach of 0, and of 1.
-MIN_SILHOUETTE, PLAIN_SILHOUETTE, GLANCED_ROWS = 0.03, 0.5, 800
+MIN_SILHOUETTE = 0.03  # Also that of a single cluster, which therefore wins where no cut is clearer.
+PLAIN_SILHOUETTE, GLANCED_ROWS = 0.5, 800  # The intents of public datasets stay under 0.4.
 MIN_KNOWN_FOR_CAPACITIES, MAX_SPREAD, MAX_EXCESS = 5, 0.33, 3
 ROUNDS = 8
 GRANULARITY = {"coarser": 0.5, "normal": 1, "finer": 2}
@@ -88,7 +90,7 @@ def _clearest_count(merged: tree.Tree, frozen: Floats, points: Floats, task: Tas
     fewest = max(len(task.label_names), 1)
     most = (fewest + 2 * merged.n_leaves) // 3
 
-    def clearest(counts: Floats) -> int:
+    def clearest(counts: NDArray[np.floating]) -> int:
         return max(map(int, counts.round().clip(fewest, most)), key=clarity)
 
     coarse = np.geomspace(fewest, most, 2 + int(np.emath.logn(COARSE_STEP, most / fewest)))

@@ -12,9 +12,9 @@ from models.methods.neighbors.network import Learner
 from models.methods.neighbors.partition import falls_apart, partition
 
 BATCH, LABELED_BATCH = 256, 64
-FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.25
+FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.25  # A smaller corpus gets fewer neighbors and steps.
 NOISE, TEMPERATURE = (0.42, 0.73), (0.1, 0.15)  # At a reach of 0, and of 1.
-WELL_GUIDED, WELL_LABELED = 0.45, 10
+WELL_GUIDED, WELL_LABELED = 0.45, 10  # The share of texts near a labeled one, and the examples of a label.
 CURVE_POINTS = 20
 
 
