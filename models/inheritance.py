@@ -1,7 +1,7 @@
 """Carries ids, names and edits from a base model into the next job.
 
-An intent that a user has edited is kept by force: its surest members join the training as if they had
-labels. Every other intent is found afresh, and inherits from the one with which it shares most members.
+An intent that a user has edited is kept by force: its surest members, or after a split all, join the training as
+if they had labels. Every other intent is found afresh, and inherits from the one with which it shares most members.
 """
 
 from dataclasses import dataclass, field, replace
@@ -110,9 +110,13 @@ def _carry_edits(seeds: Seeds, corpus: Corpus, base: Base, entries: Ints, label_
         cells, sizes = np.unique(clusters[members[~seeds.pinned[members]]], return_counts=True)
         for cell in cells[sizes >= min(MIN_CELL, sizes.max(initial=0))]:
             texts = members[(clusters[members] == cell) & ~seeds.pinned[members]]
-            surest = texts[np.argsort(-confidences[texts], kind="stable")][: -(-len(texts) // 2)]
+            was_split = np.any((clusters == cell) & ~seeds.pinned & (owners != index) & (owners != NO_INTENT))
+            if not was_split:  # The border of a split shows only in its doubtful members.
+                texts = evenly(
+                    texts[np.argsort(-confidences[texts], kind="stable")][: -(-len(texts) // 2)], MAX_ANCHORS
+                )
             own_label = np.flatnonzero((label_clusters == cell) & (label_owners == index))
-            seeds.of_text[evenly(surest, MAX_ANCHORS)] = own_label[0] if len(own_label) else seeds.add(intent)
+            seeds.of_text[texts] = own_label[0] if len(own_label) else seeds.add(intent)
         first = seeds.intents.index(intent) if intent in seeds.intents else seeds.add(intent)
         seeds.of_text[members[seeds.moved[members]]] = first
 
