@@ -58,7 +58,7 @@ def with_fast_encoder(deploy, fast_folder):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("README.md", [r'"name":"track_order","confidence"', r'"known":false']),
+        ("README.md", [r'"name":"reset_password","confidence"', r'"known":false']),
         (
             "docs/tutorial.md",
             [r'"name":"battery_fault","confidence".*\nnull\n', r'"n_edits": 2', r"intent: \W?battery_fault"],

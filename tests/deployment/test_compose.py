@@ -113,5 +113,5 @@ def test_the_services_own_commands_run_the_whole_flow(compose, make_system, own_
         model = api.discover(api.upload(rows()), n_intents=4)
         assert len(api.intents(model)) == 4
         assert api.classify(model, sentences("delivery", 1, seed=1))[0]["intent"]["name"] == "delivery"
-        assert not (system.settings.data_dir / "intentscope.db").exists()
+        assert (system.settings.data_dir / "intentscope.db").stat().st_size == 0  # As the fixture left it.
     assert [process.returncode for process in processes] == [0, 0]

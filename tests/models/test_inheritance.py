@@ -70,8 +70,8 @@ def test_a_renamed_intent_outlives_its_label(built, first):
     assert names_of_rows(heir)[:40].count("money_back") >= 36
 
 
-def test_a_mislabeled_row_is_the_least_typical_member_of_its_label(built):
+def test_a_mislabeled_row_keeps_its_label_and_is_the_only_one_doubted(built):
     result = built(labeling(100, "refund"), n_intents=4)
-    members = np.flatnonzero(np.array(names_of_rows(result)) == "refund")
 
-    assert members[result.decisions.confidences[result.row_entries[members]].argmin()] == 100
+    assert names_of_rows(result)[100] == "refund"
+    assert np.flatnonzero(result.placements.doubts[result.row_entries]).tolist() == [100]

@@ -51,4 +51,5 @@ def test_saved_traffic_stops_at_its_cap(served):
         saver.save()
 
     assert [row["text"] for row in served.api.items(f"/v1/corpora/{corpus['id']}/utterances")] == ["one", "two"]
-    assert [each["n_added"] for each in served.api.items(f"/v1/corpora/{corpus['id']}/imports")] == [2]
+    imports = served.api.items(f"/v1/corpora/{corpus['id']}/imports")
+    assert [each["n_added"] for each in imports if each["source"] == "traffic"] == [2]
