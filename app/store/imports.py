@@ -1,7 +1,7 @@
 """Adds rows to a corpus, all or nothing: staged in short transactions, then published by one."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
@@ -15,12 +15,13 @@ from app.errors import ConflictError, InvalidError, NotFoundError, UnavailableEr
 from app.formats import records
 from app.formats.report import Report
 from app.store import Store, corpora, keys, lookup, purging, reconciling, traffic
-from app.store.database import CHUNK, chunks
+from app.store.database import CHUNK
 from app.store.paging import Page, Paging, page
 from app.store.snapshot import revising
 from app.store.tables import Corpus, Import, State, Utterance, now
 
 COLUMNS = ("corpus_id", "import_id", "text", "label", "external_id", "conversation_id", "timestamp", "identity")
+BATCH_ROWS, BATCH_CHARACTERS = 30_000, 2**24
 Source = Literal["file", "api", "traffic"]
 
 
@@ -108,7 +109,7 @@ def _add(
 def _stage(store: Store, staged: Import, utterances: Iterable[records.Utterance]) -> str:
     """Store the rows unpublished. Their digest is the same however the file that held them was saved."""
     digest = hashlib.sha256()
-    for chunk in chunks(utterances):
+    for chunk in _batches(utterances):
         values = [(each.text, each.label, each.external_id, each.conversation_id, each.timestamp) for each in chunk]
         digest.update(repr(values).encode())
         rows = [
@@ -119,6 +120,19 @@ def _stage(store: Store, staged: Import, utterances: Iterable[records.Utterance]
             _still_staged(session, staged.id).updated_at = now()
             store.database.insert_many(session, Utterance, COLUMNS, rows)
     return digest.hexdigest()
+
+
+def _batches(utterances: Iterable[records.Utterance]) -> Iterator[list[records.Utterance]]:
+    """Large, since each commit rewrites much of the index of identities, yet bounded in memory."""
+    batch, characters = [], 0
+    for utterance in utterances:
+        batch.append(utterance)
+        characters += len(utterance.text)
+        if len(batch) == BATCH_ROWS or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def _identity(corpus_id: str, utterance: records.Utterance) -> int | None:

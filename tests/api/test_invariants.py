@@ -79,8 +79,8 @@ def test_nothing_is_dropped_silently(api):
     assert (corpus["n_utterances"], sum(report["skipped"].values()), len(report["skipped_rows"])) == (161, 120, 100)
     assert "162" in report["skipped_rows"][0]["place"]
 
-    broken = "".join(json.dumps({"text": f"row {number}"}) + "\n" for number in range(25_000)) + '{"text": '
-    assert "25" in refused(api.post(f"/v1/corpora/{corpus['id']}/files", files={"file": ("log.jsonl", broken)}), 422)
+    broken = "".join(json.dumps({"text": f"row {number}"}) + "\n" for number in range(35_000)) + '{"text": '
+    assert "35" in refused(api.post(f"/v1/corpora/{corpus['id']}/files", files={"file": ("log.jsonl", broken)}), 422)
     model = ok(api.get(f"/v1/models/{api.discover(corpus)}"))
     assert (model["n_utterances"], model["n_truncated"]) == (161, 1)
 
