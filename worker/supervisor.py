@@ -77,6 +77,8 @@ class Supervisor:
 
     def _run_process(self, lease: Lease) -> tuple[bool, int]:
         """Gives whether it stalled, and its exit code."""
+        for earlier in self.settings.scratch_dir.glob(f"{lease.job_id}.*"):  # The sweep may not have come by yet.
+            shutil.rmtree(earlier, ignore_errors=True)
         child = start_child(self.settings, "worker.job", lease.job_id, str(lease.attempt))
         try:
             stalled = self._watch(lease, child)
