@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from sklearn.cluster import KMeans
 
-from benchmarks import datasets, harness
+from benchmarks import datasets, harness, reporting
 from benchmarks.cache import CachedEncoder
 from benchmarks.datasets import Split
 from models import evaluation
@@ -44,14 +44,14 @@ def kmeans(encoder: CachedEncoder, train: Split, scored: Split, seed: int) -> tu
 BASELINES = {"bertopic": bertopic, "kmeans": kmeans}
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> harness.Figures:
+def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> reporting.Figures:
     train = datasets.load(args.data, dataset)
     scored = datasets.load(args.data, dataset, "test") if datasets.has_split(args.data, dataset, "test") else train
     started = time.perf_counter()
     predicted, n_intents = BASELINES[args.baseline](encoder, train, scored, seed)
     seconds = time.perf_counter() - started
     quality = evaluation.score(scored.labels, predicted.tolist(), known=())
-    return harness.percents(vars(quality)) | {"intents": int(n_intents), "seconds": seconds}
+    return reporting.percents(vars(quality)) | {"intents": int(n_intents), "seconds": seconds}
 
 
 def main() -> None:
@@ -62,7 +62,7 @@ def main() -> None:
     encoder = CachedEncoder(args.encoder, args.cache)
     for dataset in args.datasets:
         setting = {"dataset": dataset, "encoder": args.encoder, "method": args.baseline}
-        harness.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
+        reporting.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
 
 
 if __name__ == "__main__":

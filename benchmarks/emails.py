@@ -9,7 +9,7 @@ import random
 from collections.abc import Sequence
 from functools import partial
 
-from benchmarks import datasets, harness
+from benchmarks import datasets, harness, reporting
 from benchmarks.cache import CachedEncoder
 from models import evaluation
 from models.cleaning import clean
@@ -84,7 +84,7 @@ def as_emails(texts: Sequence[str]) -> list[str]:
     return emails
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> harness.Figures:
+def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> reporting.Figures:
     train, scored = datasets.load(args.data, args.dataset), datasets.load(args.data, args.dataset, args.split)
     labels = evaluation.hide_labels(train.labels, seed)
 
@@ -95,7 +95,7 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> harn
     emails = as_emails(scored.texts)
     plain, wrapped = accuracy(train.texts, scored.texts), accuracy(as_emails(train.texts), emails)
     restored = sum(clean(email) == clean(text) for email, text in zip(emails, scored.texts, strict=True)) / len(emails)
-    return harness.percents({"plain_acc": plain, "email_acc": wrapped, "loss": plain - wrapped, "restored": restored})
+    return reporting.percents({"plain_acc": plain, "email_acc": wrapped, "loss": plain - wrapped, "restored": restored})
 
 
 def main() -> None:
@@ -104,7 +104,7 @@ def main() -> None:
     options.add_argument("--split", default="test", help="the rows to score")
     args = options.parse_args()
     setting = {"benchmark": "emails", "dataset": args.dataset, "encoder": args.encoder, "split": args.split}
-    harness.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
+    reporting.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,6 @@
-"""What the quality benchmarks share: their options, a run of the product's own code, and a file of results."""
+"""What the quality benchmarks share: their options, and a run of the product's own code."""
 
 import argparse
-import json
-import statistics
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from benchmarks import reporting
 from benchmarks.cache import CachedEncoder
 from models.arrays import Floats
 from models.cleaning import clean
@@ -20,16 +19,13 @@ from models.methods import DEFAULT_METHOD, METHODS
 from models.methods.interface import UNLABELED, Task
 from models.texts import Corpus
 
-Figures = Mapping[str, float | None]
-
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     options.add_argument("--data", type=Path, required=True, help="the folder of datasets")
     options.add_argument("--cache", type=Path, required=True, help="a folder for encoders and embeddings")
-    options.add_argument("--results", type=Path, help="a JSONL file of finished runs, which are not run again")
     options.add_argument("--encoder", default="accurate", help="a built-in name, a hub id or a folder")
-    options.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    reporting.add_options(options)
     return options
 
 
@@ -70,25 +66,3 @@ class Trainer:
             )
             found = discover(task, self.method, METHODS[self.method](**self.params))
         return Model(found, names, found.encoder.embed if found.tuned_encoder else self.encoder.embed)
-
-
-def percents(shares: Figures) -> dict[str, float | None]:
-    return {name: None if share is None else 100 * float(share) for name, share in shares.items()}
-
-
-def report(
-    setting: Mapping[str, Any], seeds: Sequence[int], measure: Callable[[int], Figures], results: Path | None
-) -> None:
-    """Print each figure's mean and standard deviation over the seeds, measuring those that `results` lacks."""
-    saved = map(json.loads, results.read_text().splitlines()) if results and results.exists() else ()
-    runs = {run["seed"]: run["figures"] for run in saved if run["setting"] == setting}
-    for seed in seeds:
-        if seed not in runs:
-            runs[seed] = measure(seed)
-            if results:
-                with results.open("a") as file:
-                    print(json.dumps({"setting": setting, "seed": seed, "figures": runs[seed]}), file=file)
-    print(json.dumps(setting))
-    for name in runs[seeds[0]]:
-        if values := [runs[seed][name] for seed in seeds if runs[seed][name] is not None]:
-            print(f"  {name:<20}{statistics.mean(values):8.1f} ± {statistics.pstdev(values):.1f}", flush=True)

@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import datasets, harness
+from benchmarks import datasets, harness, reporting
 from benchmarks.cache import CachedEncoder
 from models import evaluation, metrics
 
 SNIPS_NAMES = {"weather/find": "GetWeather"}  # xSID holds SNIPS's intents, and eight more.
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> harness.Figures:
+def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> reporting.Figures:
     english = datasets.load(args.data, "snips", args.split)
     rows = [(text, label, 0) for text, label in zip(english.texts, english.labels, strict=True)]
     for language, name in enumerate(("xsid_de", "xsid_zh"), start=1):
@@ -32,7 +32,7 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> harn
     shares["nmi_intent"] = metrics.normalized_mutual_information(gold, found)
     shares["nmi_language"] = metrics.normalized_mutual_information(languages, found)
     shares["nmi_language_of_gold"] = metrics.normalized_mutual_information(languages, gold)
-    return harness.percents({"acc": right.mean()} | shares) | {"intents": len(set(found))}
+    return reporting.percents({"acc": right.mean()} | shares) | {"intents": len(set(found))}
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
     options.set_defaults(encoder="multilingual")
     args = options.parse_args()
     setting = {"languages": args.split, "encoder": args.encoder}
-    harness.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
+    reporting.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
 
 
 if __name__ == "__main__":

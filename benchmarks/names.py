@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import datasets, harness
+from benchmarks import datasets, harness, reporting
 from benchmarks.cache import CachedEncoder
 from models import evaluation
 from models.arrays import Floats, Ints, evenly
@@ -50,7 +50,7 @@ def nearest_labels(names: Sequence[str], labels: Sequence[str], judge: CachedEnc
     return [labels[index] for index in (vectors @ targets.T).argmax(axis=1)]
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> harness.Figures:
+def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> reporting.Figures:
     train = datasets.load(args.data, dataset)
     model = harness.Trainer(encoder).fit(train.texts, evaluation.hide_labels(train.labels, seed), seed)
     gold = dict(zip(map(clean, train.texts), train.labels, strict=True))
@@ -73,7 +73,7 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed
         naming: float(np.mean(np.array(nearest_labels(names, labels, judge)) == majority))
         for naming, names in namings.items()
     }
-    return harness.percents(shares) | {"new_intents": len(new)}
+    return reporting.percents(shares) | {"new_intents": len(new)}
 
 
 def main() -> None:
@@ -86,7 +86,7 @@ def main() -> None:
     encoder = CachedEncoder(args.encoder, args.cache)
     for dataset in args.datasets:
         setting = {"benchmark": "names", "dataset": dataset, "encoder": args.encoder, "judge": args.judge}
-        harness.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
+        reporting.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
 
 
 if __name__ == "__main__":

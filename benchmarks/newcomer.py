@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import datasets, harness
+from benchmarks import datasets, harness, reporting
 from benchmarks.cache import CachedEncoder
 from models import evaluation, metrics
 
 NEWCOMER_ROWS = 20
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> harness.Figures:
+def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> reporting.Figures:
     train, rng = datasets.load(args.data, args.dataset), np.random.default_rng(seed)
     is_newcomer = np.array(train.labels) == rng.choice(sorted(set(train.labels)))
     old, new = np.flatnonzero(~is_newcomer), rng.choice(np.flatnonzero(is_newcomer), NEWCOMER_ROWS, replace=False)
@@ -29,7 +29,7 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> harn
     # Each unassigned row stands alone, so that they cannot pass for an intent.
     found = np.where(assigned, confidences.argmax(axis=1), -1 - np.arange(len(rows)))
     f1 = float(metrics.best_f1(is_newcomer[rows].astype(np.int64), found)[1])
-    return harness.percents({"found": f1 >= metrics.FOUND_F1, "f1": f1}) | {"intents": confidences.shape[1]}
+    return reporting.percents({"found": f1 >= metrics.FOUND_F1, "f1": f1}) | {"intents": confidences.shape[1]}
 
 
 def main() -> None:
@@ -38,7 +38,7 @@ def main() -> None:
     options.add_argument("--known", type=float, default=1.0, help="the share of the other intents that have labels")
     args = options.parse_args()
     setting = {"newcomer": args.dataset, "encoder": args.encoder, "known": args.known}
-    harness.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
+    reporting.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import time
 from dataclasses import asdict
 from functools import partial
 
-from benchmarks import datasets, harness
+from benchmarks import datasets, harness, reporting
 from benchmarks.cache import CachedEncoder
 from models import evaluation
 from models.cleaning import clean
@@ -18,7 +18,7 @@ from models.methods import DEFAULT_METHOD, METHODS
 SETTING = ("encoder", "method", "params", "known", "k_given", "granularity", "split")
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> harness.Figures:
+def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> reporting.Figures:
     train = datasets.load(args.data, dataset)
     has_split = datasets.has_split(args.data, dataset, args.split)
     scored = datasets.load(args.data, dataset, args.split) if has_split else train
@@ -32,7 +32,7 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed
     confidences = model.confidences(scored.texts)
     shares = asdict(evaluation.score(scored.labels, confidences.argmax(axis=1).tolist(), labels))
     shares["unassigned"] = float((confidences.max(axis=1) < model.discovery.classifier.threshold).mean())
-    return harness.percents(shares) | {"intents": confidences.shape[1], "seconds": seconds}
+    return reporting.percents(shares) | {"intents": confidences.shape[1], "seconds": seconds}
 
 
 def main() -> None:
@@ -48,7 +48,7 @@ def main() -> None:
     encoder = CachedEncoder(args.encoder, args.cache)
     for dataset in args.datasets:
         setting = {"dataset": dataset} | {name: getattr(args, name) for name in SETTING}
-        harness.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
+        reporting.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import datasets, harness
+from benchmarks import datasets, harness, reporting
 from benchmarks.cache import CachedEncoder
 from models import evaluation, metrics
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> harness.Figures:
+def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> reporting.Figures:
     train, test = (datasets.load(args.data, dataset, split) for split in ("train", args.split))
     labels = evaluation.hide_labels(train.labels, seed, args.known, labeled_share=1)
     texts = [text for text, label in zip(train.texts, labels, strict=True) if label is not None]
@@ -24,7 +24,7 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed
     top_is_right = np.array(model.label_names)[confidences.argmax(axis=1)] == test.labels
     is_null = confidences.max(axis=1) < model.discovery.classifier.threshold
     right = np.where(in_scope, top_is_right & ~is_null, is_null)
-    return harness.percents(
+    return reporting.percents(
         {
             "accuracy": right.mean(),
             "in_scope_accuracy": right[in_scope].mean(),
@@ -43,7 +43,7 @@ def main() -> None:
     encoder = CachedEncoder(args.encoder, args.cache)
     for dataset in args.datasets:
         setting = {"rejection": dataset, "encoder": args.encoder, "known": args.known, "split": args.split}
-        harness.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
+        reporting.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
 
 
 if __name__ == "__main__":

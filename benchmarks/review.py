@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import datasets, harness
+from benchmarks import datasets, harness, reporting
 from benchmarks.cache import CachedEncoder
 from models import evaluation
 from models.cleaning import clean
@@ -26,7 +26,7 @@ def load(args: argparse.Namespace, dataset: str) -> tuple[list[str], list[str]]:
     return list(gold), list(gold.values())
 
 
-def measure_answers(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> harness.Figures:
+def measure_answers(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> reporting.Figures:
     texts, gold = load(args, dataset)
     labels, scored = evaluation.hide_labels(gold, seed), datasets.load(args.data, dataset, args.split)
 
@@ -41,10 +41,10 @@ def measure_answers(args: argparse.Namespace, encoder: CachedEncoder, dataset: s
     clusters, confidences = scores.confidences.argmax(axis=1), scores.confidences.max(axis=1)
     _, by_queue = job(set(most_helpful(scores.points, clusters, confidences, labeled, args.answers)))
     _, by_chance = job(set(np.random.default_rng(seed).choice(np.flatnonzero(~labeled), args.answers, replace=False)))
-    return harness.percents({"acc": before, "queue_gain": by_queue - before, "random_gain": by_chance - before})
+    return reporting.percents({"acc": before, "queue_gain": by_queue - before, "random_gain": by_chance - before})
 
 
-def measure_suspects(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> harness.Figures:
+def measure_suspects(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> reporting.Figures:
     texts, gold = load(args, dataset)
     labels, rng = evaluation.hide_labels(gold, seed), np.random.default_rng(seed)
     labeled, known = [row for row, label in enumerate(labels) if label], sorted(set(filter(None, labels)))
@@ -63,7 +63,7 @@ def measure_suspects(args: argparse.Namespace, encoder: CachedEncoder, dataset: 
         "recall": len(found) / len(swapped),
         "right_suggestion": sum(names.get(intent) == gold[row] for row, intent in found) / max(len(found), 1),
     }
-    return harness.percents(shares)
+    return reporting.percents(shares)
 
 
 def main() -> None:
@@ -77,7 +77,7 @@ def main() -> None:
     for dataset in args.datasets:
         setting = {"benchmark": "review", "dataset": dataset}
         setting |= {name: getattr(args, name) for name in ("encoder", "answers", "noise", "split")}
-        harness.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
+        reporting.report(setting, args.seeds, partial(measure, args, encoder, dataset), args.results)
 
 
 if __name__ == "__main__":
