@@ -2,7 +2,7 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from models.methods.presets import TuningParameters
 from models.progress import Progress
 
 WARM_UP, WEIGHT_DECAY, BETAS, EPSILON = 0.1, 0.01, (0.9, 0.999), 1e-6
+MAX_GRADIENT_NORM = 1.0
 Curves = dict[str, list[float]]
 
 
@@ -82,6 +83,13 @@ def without_bias_correction(step: int) -> float:
     return float((1 - BETAS[0] ** (step + 1)) / (1 - BETAS[1] ** (step + 1)) ** 0.5)
 
 
+def clip_each(weights: Iterable[Tensor]) -> None:
+    """Each gradient to a length of its own, as BERT's Adam does. Unclipped, CDAC+'s labeled steps drown the others."""
+    for weight in weights:
+        if weight.grad is not None:
+            nn.utils.clip_grad_norm_(weight, MAX_GRADIENT_NORM)
+
+
 def _shapes(tensors: Tensors) -> dict[str, torch.Size]:
     return {name: tensor.shape for name, tensor in tensors.items()}
 
@@ -135,6 +143,7 @@ class Trainer:
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * share
             loss.backward()
+            clip_each(self.model.parameters())
             optimizer.step()
             optimizer.zero_grad()
             losses.append(loss.detach())
