@@ -1,44 +1,78 @@
-"""Finds small intents that the tree swallowed: texts that fit their cluster badly, and each other well."""
+"""Finds small intents that the tree swallowed: texts that fit their cluster badly, each other well, and end sharply."""
 
 import numpy as np
+from scipy import ndimage
 
 from models.arrays import Floats, Ints, unit
-from models.clustering.sphere import fragments, sums
+from models.clustering.sphere import sums
 from models.methods.interface import UNLABELED
 
-MISFIT_SHARE, SEED_ROWS, MAX_SEEDS, ROUNDS = 0.15, 8, 300, 4
-MARGIN, MIN_GAIN = 0.12, 4.0  # In cosine: what each member, and the whole group, must gain by leaving.
-MIN_ROWS, MAX_ROWS, MAX_SIZE = 12, 60, 0.4  # The last, of a typical cluster's.
-APART = 0.8  # A newcomer lies farther from its nearest cluster than the closest fifth of the clusters do.
-INTENTS_FOR_EACH = 50
+LEARNED_WEIGHT = 0.8
+MISFIT_SHARE, MAX_SEEDS, CORE_SIZES, MISFIT_PULL, MAX_GROUPS = 0.3, 1200, (6, 10, 12, 12), 0.5, 80
+MARGIN = 0.12  # In cosine: what each member must gain by leaving.
+MIN_ROWS, MAX_ROWS, MAX_SIZE = 10, 60, 0.4  # The last, of a typical cluster's.
+NEAR, FAR, FRINGE_WEIGHT = 10, 1 / 3, 2.5  # The rank of a near outsider; that of a far one, in typical clusters.
+MIN_CLARITY, INTENTS_FOR_EACH = 0.02, 50
 
 
-def add_newcomers(frozen: Floats, clusters: Ints, labels: Ints, rng: np.random.Generator) -> Ints:
-    """Give the clearest few groups of misfits a cluster each."""
-    centroids = unit(sums(frozen, clusters))
-    fits = np.einsum("ij,ij->i", frozen, centroids[clusters])
-    misfits = np.argsort(fits, kind="stable")[: int(MISFIT_SHARE * len(fits))]
-    if len(misfits) < MIN_ROWS or len(centroids) < 2:
+def add_newcomers(embeddings: Floats, points: Floats, clusters: Ints, labels: Ints) -> Ints:
+    """Give the clearest few groups of misfits a cluster each.
+
+    This reads whole embeddings, since a rare intent lies in directions that the principal components leave out.
+    """
+    sizes = np.bincount(clusters)
+    typical = float(np.median(sizes))
+    max_rows = min(MAX_ROWS, MAX_SIZE * typical)  # The cut has judged larger groups.
+    if len(sizes) < 2 or max_rows < MIN_ROWS:
         return clusters
-    points, fits = frozen[misfits], fits[misfits]
-    totals = sums(points, fragments(points, min(len(points) // SEED_ROWS, MAX_SEEDS), rng))
-    for _ in range(ROUNDS):  # Each group grows as if it were the only one, so that rivals cannot tear it apart.
-        members = unit(totals) @ points.T > fits + MARGIN
-        totals = members.astype(np.float32) @ points
+    space = unit(np.hstack([_whitened(embeddings, clusters), LEARNED_WEIGHT * points]))
+    fits = np.einsum("ij,ij->i", space, unit(sums(space, clusters))[clusters])
+    # A loose intent has odd corners of its own, so a misfit counts for more in a tight one.
+    tightness = ndimage.median(fits, clusters, np.arange(len(sizes))) - np.median(fits)
 
-    sizes, gains = members.sum(axis=1), np.linalg.norm(totals, axis=1) - members @ fits
-    usual_closeness = np.quantile(np.sort(centroids @ centroids.T, axis=1)[:, -2], APART)
-    plausible = (
-        (gains >= MIN_GAIN)
-        & (sizes >= MIN_ROWS)
-        & (sizes <= min(MAX_ROWS, MAX_SIZE * np.median(np.bincount(clusters))))  # The cut has judged larger ones.
-        & ((unit(totals) @ centroids.T).max(axis=1) < usual_closeness)
-        & ~members[:, labels[misfits] != UNLABELED].any(axis=1)
-    )
+    groups = []
+    for core in _cores(space, fits, labels):
+        members = np.union1d(core, np.flatnonzero(space @ unit(space[core].sum(axis=0)) > fits + MARGIN))
+        members = np.flatnonzero(space @ unit(space[members].sum(axis=0)) > fits + MARGIN)
+        if MIN_ROWS <= len(members) <= max_rows and (labels[members] == UNLABELED).all():
+            gain = np.linalg.norm(space[core].mean(axis=0)) - fits[core].mean()
+            clarity = gain + tightness[clusters[core]].mean() - FRINGE_WEIGHT * _fringe(points, core, members, max(int(FAR * typical), 3 * NEAR))
+            groups.append((clarity, members))
+
+    groups.sort(key=lambda group: -group[0])
     clusters = clusters.copy()
-    for number in range(max(len(centroids) // INTENTS_FOR_EACH, 1)):
-        if plausible.any():
-            best = members[np.where(plausible, gains, 0).argmax()]
-            clusters[misfits[best]] = len(centroids) + number
-            plausible &= ~members[:, best].any(axis=1)
+    for number, (clarity, members) in enumerate(groups[: max(len(sizes) // INTENTS_FOR_EACH, 1)]):
+        if clarity >= MIN_CLARITY:
+            clusters[members[clusters[members] < len(sizes)]] = len(sizes) + number
     return clusters
+
+
+def _whitened(embeddings: Floats, clusters: Ints) -> Floats:
+    """Shrinks the directions in which every intent varies, such as those of politeness or of a question's form."""
+    centered = unit(embeddings - embeddings.mean(axis=0))
+    residuals = centered - (sums(centered, clusters) / np.bincount(clusters)[:, None].astype(np.float32))[clusters]
+    variances, axes = np.linalg.eigh(residuals.T @ residuals)
+    return unit(centered @ axes / np.sqrt(variances + variances.mean() + 1e-3))
+
+
+def _cores(space: Floats, fits: Floats, labels: Ints) -> list[Ints]:
+    """Tight groups of misfits that hardly overlap. Each starts at one row and drifts to where rows are dense."""
+    misfits = np.argsort(fits, kind="stable")[: int(MISFIT_SHARE * len(fits))]
+    points, fits = space[misfits], fits[misfits]
+    cores = np.flatnonzero(labels[misfits] == UNLABELED)[:MAX_SEEDS, None]
+    for size in CORE_SIZES:
+        pulls = unit(points[cores].sum(axis=1)) @ points.T - MISFIT_PULL * fits
+        cores = np.unique(np.sort(np.argpartition(-pulls, size)[:, :size]), axis=0)
+    gains = np.linalg.norm(points[cores].sum(axis=1), axis=1) - fits[cores].sum(axis=1)
+    found, taken = [], np.zeros(len(misfits), dtype=bool)
+    for core in cores[np.argsort(-gains, kind="stable")]:
+        if taken[core].mean() < 0.25:
+            taken[core] = True
+            found.append(misfits[core])
+    return found[:MAX_GROUPS]
+
+
+def _fringe(points: Floats, core: Ints, members: Ints, far: int) -> float:
+    """How much nearer the first outsiders are than later ones. A corner of an intent shades into the rest of it."""
+    distances = np.partition(1 - np.delete(points[core] @ points.T, members, axis=1), (NEAR - 1, far - 1))
+    return float((distances[:, far - 1] - distances[:, NEAR - 1]).mean())

@@ -45,13 +45,14 @@ def partition(task: Task, frozen: Floats, points: Floats, reach: float) -> Ints:
     clusters = cluster(capacities, task.granularity)
     if task.n_intents is not None or task.granularity == "coarser":
         return clusters
-    return add_newcomers(frozen, clusters, task.labels, rng)
+    return add_newcomers(task.embeddings, points, clusters, task.labels)
 
 
 def falls_apart(task: Task, frozen: Floats) -> bool:
     """Whether the intents are plain in the frozen space already, as those of templated texts are."""
     points = frozen[np.random.default_rng(task.seed).permutation(len(frozen))[:GLANCED_ROWS]]
-    glance = replace(task, labels=np.full(len(points), UNLABELED), label_names=[], n_intents=None, granularity="normal")
+    unlabeled = np.full(len(points), UNLABELED)
+    glance = replace(task, embeddings=points, labels=unlabeled, label_names=[], n_intents=None, granularity="normal")
     return cosine_silhouette(points, partition(glance, points, points, reach=1)) > PLAIN_SILHOUETTE
 
 

@@ -91,10 +91,10 @@ def test_labels_out_of_proportion_bound_nothing():
 
 def test_a_small_tight_group_is_taken_out_of_the_cluster_that_swallowed_it():
     points, groups = blobs([200, 200, 200, 15], directions=[[1, 1, 0, 0], [1, 0, 1, 0], [1, -1, 0, 0], [0, 0, 0, 1]])
-    swallowed, labels, rng = groups % 3, np.full(615, UNLABELED), np.random.default_rng(0)
-    assert add_newcomers(points, swallowed, labels, rng).tolist() == groups.tolist()
+    swallowed, labels = groups % 3, np.full(615, UNLABELED)
+    assert add_newcomers(points, points, swallowed, labels).tolist() == groups.tolist()
     labels[-1] = 0
-    assert add_newcomers(points, swallowed, labels, rng).tolist() == swallowed.tolist()
+    assert add_newcomers(points, points, swallowed, labels).tolist() == swallowed.tolist()
 
 
 def test_nearest_neighbors_agree_with_scikit_learn_across_blocks():
