@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from threadpoolctl import threadpool_limits
+
 from app.chores import repeating
 from app.errors import UnavailableError
 from app.queueing import Broker
@@ -24,7 +26,10 @@ class Service:
     @contextmanager
     def running(self) -> Iterator[None]:
         try:
-            with repeating((self.catalog.refresh, REFRESH_SECONDS), (self.traffic.save, SAVE_SECONDS)):
+            with (
+                threadpool_limits(1, "blas"),  # Idle BLAS threads spin, on the cores that the encoder needs next.
+                repeating((self.catalog.refresh, REFRESH_SECONDS), (self.traffic.save, SAVE_SECONDS)),
+            ):
                 yield
         finally:
             with suppress(UnavailableError):

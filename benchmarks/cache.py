@@ -19,18 +19,18 @@ class CachedEncoder:
     def __init__(self, name: str, cache: Path) -> None:
         self.source = BUILT_IN.get(name, EncoderSource(name)).pinned()
         self.folder = cache / str(self.source.revision)
+        self.exported = self.folder / "encoder"
         self.folder.mkdir(parents=True, exist_ok=True)
 
     @cached_property
     def encoder(self) -> Encoder:
-        exported = self.folder / "encoder"
-        if not (exported / SETTINGS).exists():
+        if not (self.exported / SETTINGS).exists():
             from models.encoding.export import export
             from models.encoding.network import Network
 
             network = Network(self.source)
-            export(network, network.tokenizer, exported)
-        return Encoder(exported)
+            export(network, network.tokenizer, self.exported)
+        return Encoder(self.exported, bulk=True)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         with closing(sqlite3.connect(self.folder / "embeddings.db", timeout=60)) as database, database:

@@ -1,7 +1,6 @@
 """Runs an exported encoder on OpenVINO. Discovery and serving both embed through here."""
 
 import json
-import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,23 +11,20 @@ import numpy as np
 import tokenizers
 
 from models.arrays import Floats, unit
+from models.encoding.compiling import Precision, compile_graph, precisions
 from models.encoding.tokens import Tokenizer, batches_by_length
 from models.errors import ModelError
 from models.progress import SILENT, Progress
 
-# OpenVINO's model converter sends telemetry when imported. The runtime does without it.
-sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
-import openvino  # noqa: E402
-
 GRAPH, VOCABULARY, SETTINGS, PROBES = "encoder.onnx", "tokenizer.json", "encoder.json", "probes.json"
 BATCH_TOKENS, LIVE_PADDING = 768, 48
-MIN_COSINE = 0.999
+MIN_COSINE = {"int8": 0.995, "bf16": 0.999, "f32": 0.999}
 
 
 class Encoder:
-    """Thread-safe. Computes in bf16 if this processor has it and gives torch's vectors with it, or else in fp32."""
+    """Thread-safe. Unless told a precision, it takes the fastest that gives torch's vectors on this processor."""
 
-    def __init__(self, folder: Path, *, bulk: bool = False) -> None:
+    def __init__(self, folder: Path, *, bulk: bool = False, precision: Precision | None = None) -> None:
         """With `bulk`, cores work on batches of their own: more texts a second, but a longer wait for one."""
         self.tokenizer = Tokenizer(
             tokenizers.Tokenizer.from_file(str(folder / VOCABULARY)), **json.loads((folder / SETTINGS).read_text())
@@ -38,15 +34,8 @@ class Encoder:
         probes = json.loads((folder / PROBES).read_text())
         expected = np.array(list(probes.values()))
         self.width: int = expected.shape[1]
-        core = openvino.Core()
-        has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        for precision in ["bf16", "f32"] if has_bf16 else ["f32"]:
-            options = {
-                "INFERENCE_PRECISION_HINT": precision,
-                "PERFORMANCE_HINT": "THROUGHPUT" if bulk else "LATENCY",
-                "ENABLE_CPU_PINNING": False,  # Pinned threads could not leave a core that another process keeps busy.
-            }
-            compiled = core.compile_model(folder / GRAPH, "CPU", options)
+        for tried in [precision] if precision else precisions(self.width):
+            compiled = compile_graph(folder / GRAPH, tried, bulk=bulk)
             streams = compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
             self._map = ThreadPoolExecutor(streams).map if streams > 1 else map
             self._idle: SimpleQueue[Any] = SimpleQueue()
@@ -54,7 +43,8 @@ class Encoder:
                 self._idle.put(compiled.create_infer_request())
             # OpenVINO's bindings deadlock if two threads make a process's first call at once.
             self._infer(self.tokenizer.encode([""]))
-            if np.all((self.embed(list(probes)) * expected).sum(axis=1) > MIN_COSINE):
+            if np.all((self.embed(list(probes)) * expected).sum(axis=1) > MIN_COSINE[tried]):
+                self.precision = tried
                 return
         raise ModelError("This encoder gives other vectors once exported to ONNX, so it cannot be served. Use another.")
 
