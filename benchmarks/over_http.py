@@ -28,7 +28,7 @@ def measure(args: argparse.Namespace, service: Service, dataset: str, seed: int)
     service.classify(model["id"], test.texts[:1])
     seconds = time.perf_counter() - started
 
-    ranked_first = [result["ranking"][0]["id"] for result in service.classify(model["id"], test.texts)]
+    ranked_first = service.ranked_first(model["id"], test.texts)
     members = [row for row in service.items(f"/models/{model['id']}/utterances") if not row["label"]][::5]
     live = service.classify(model["id"], [row["text"] for row in members])
     alike = sum((now["intent"] or {}).get("id") == row["intent_id"] for row, now in zip(members, live, strict=True))

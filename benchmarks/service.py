@@ -15,6 +15,7 @@ from typing import Any
 
 import httpx2
 
+from app.api.common import MAX_BATCH
 from app.cli.client import Client
 
 COMMAND = str(Path(sys.executable).with_name("intentscope"))
@@ -60,6 +61,9 @@ class Service(Client):
     def classify(self, model_id: str, texts: Sequence[str]) -> list[Any]:
         return list(self.call("POST", f"/models/{model_id}/classify", json={"texts": texts}).json()["results"])
 
+    def ranked_first(self, model_id: str, texts: Sequence[str]) -> list[str]:
+        return [result["ranking"][0]["id"] for result in self.classify(model_id, texts)]
+
     def edit(self, model_id: str, kind: str, **change: Any) -> Any:
         body = {"kind": kind, **change}
         return self.call("POST", f"/models/{model_id}/edits", json=body, headers={"If-Match": "*"}).json()
@@ -71,6 +75,28 @@ def serving(data_dir: Path, **environment: str) -> Iterator[Service]:
     command = [COMMAND, "serve", "--data-dir", str(data_dir)]
     with listening(command, **{"INTENTSCOPE_LOG_LEVEL": "WARNING", **environment}) as (port, pid):
         yield Service(port, pid)
+
+
+class Uploaded:
+    """A corpus whose jobs differ in their labels alone, and so share its cached embeddings."""
+
+    def __init__(self, service: Service, texts: Sequence[str], encoder: str) -> None:
+        self.service, self.encoder = service, encoder
+        self.id = service.corpus_of(texts, [None] * len(texts))
+        self.rows = {row["id"]: number for number, row in enumerate(service.items(f"/corpora/{self.id}/utterances"))}
+        """The number of each utterance, by its id."""
+
+    def fit(self, labels: Sequence[str | None], seed: int) -> str:
+        """Run a job with these labels, and give its model's id."""
+        labelings = [{"utterance_id": id_, "label": label} for id_, label in zip(self.rows, labels, strict=True)]
+        for start in range(0, len(labelings), MAX_BATCH):
+            self.service.call(
+                "PUT", f"/corpora/{self.id}/labels", json={"labels": labelings[start : start + MAX_BATCH]}
+            )
+        return str(self.service.run_job({"corpus_id": self.id, "encoder": self.encoder, "seed": seed})["id"])
+
+    def close(self) -> None:
+        self.service.delete_corpus(self.id)
 
 
 def show(name: str, figures: Mapping[str, Any]) -> None:

@@ -61,8 +61,10 @@ class Client:
             self.call("DELETE", f"/corpora/{corpus_id}", params={"cascade": True})
 
     def run_job(self, request: Mapping[str, Any]) -> Any:
+        return self.wait_for(self.call("POST", "/jobs", json=request).json())
+
+    def wait_for(self, job: Any) -> Any:
         """Show the job's progress, and give its model."""
-        job = self.call("POST", "/jobs", json=request).json()
         columns = (
             TextColumn("{task.description:<24}", markup=False),
             BarColumn(),

@@ -7,6 +7,8 @@ Set INTENTSCOPE_DATABASE_URL to run it on PostgreSQL.
 
 import csv
 import json
+import os
+import subprocess
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -15,7 +17,8 @@ from typing import Any
 
 import httpx2
 
-from benchmarks.service import Service, parser, serving
+from app.api.common import MAX_BATCH
+from benchmarks.service import COMMAND, Service, parser, serving
 from benchmarks.speed.memory import measured
 from benchmarks.speed.traffic import distinct_texts
 
@@ -65,13 +68,15 @@ def time_routes(service: Service, corpus_id: str, model_id: str) -> None:
     }
     for kind, change in edits.items():
         timed(kind, "POST", f"{model}/edits", json={"kind": kind, **change}, headers={"If-Match": "*"})
-    for kind in ("jsonl", "rasa"):
+    for kind in ("jsonl", "csv", "rasa"):
         url = f"{service.url}/v1{model}/export?format={kind}"
         with (
             measured(f"  export {kind}", service.pid),
             httpx2.stream("GET", url, timeout=None, trust_env=False) as export,
         ):
             sum(map(len, export.raise_for_status().iter_raw()))
+    for listing in ("corpora", "jobs", "models"):
+        timed(f"list of {listing}", "GET", f"/{listing}")
     timed("page of the corpus", "GET", f"{corpus}/utterances")
     timed(
         "append a row", "POST", f"{corpus}/utterances", json={"utterances": [{"text": "hello", "external_id": "new"}]}
@@ -80,12 +85,26 @@ def time_routes(service: Service, corpus_id: str, model_id: str) -> None:
     timed("erase a row", "POST", f"{corpus}/erase", json={"utterance_ids": [member]})
 
 
+def time_rerun(service: Service, job: dict[str, str], data: Path, size: int) -> None:
+    added = [{"text": text} for text in islice(distinct_texts(data), size, size + size // 20)]
+    for start in range(0, len(added), MAX_BATCH):
+        body = {"utterances": added[start : start + MAX_BATCH]}
+        service.call("POST", f"/corpora/{job['corpus_id']}/utterances", json=body)
+    with measured("  job after 5% more rows", service.pid, with_children=True):
+        model = service.run_job(job)
+    print(f"  {len(added):,} rows added, {model['n_encoded']:,} texts encoded")
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("sizes", type=int, nargs="+")
     options.add_argument("--formats", nargs="+", default=["csv", "jsonl"])
     options.add_argument("--uploads-only", action="store_true")
+    options.add_argument("--rerun", action="store_true", help="also run a second job, after adding 5%% more rows")
     args = options.parse_args()
+    subprocess.run([COMMAND, "download", args.encoder, "--data-dir", args.data_dir], check=True)
+    with measured("intentscope --help", os.getpid()):
+        subprocess.run([COMMAND, "--help"], check=True, capture_output=True)
     for size in args.sizes:
         for suffix in args.formats:
             with TemporaryDirectory() as folder, serving(args.data_dir) as service:
@@ -93,9 +112,12 @@ def main() -> None:
                 with measured(f"{size:,} rows: upload {suffix}", service.pid):
                     corpus_id = service.upload(path, [])["id"]
                 if suffix == args.formats[0] and not args.uploads_only:
+                    job = {"corpus_id": corpus_id, "encoder": args.encoder}
                     with measured("  job, all processes", service.pid, with_children=True):
-                        model = service.run_job({"corpus_id": corpus_id, "encoder": args.encoder})
+                        model = service.run_job(job)
                     print(f"  {model['n_texts']:,} distinct texts, {model['n_intents']} intents")
+                    if args.rerun:
+                        time_rerun(service, job, args.data, size)
                     time_routes(service, corpus_id, model["id"])
                 with measured("  delete the corpus", service.pid):
                     service.delete_corpus(corpus_id)
