@@ -12,7 +12,7 @@ from models.describing.words import join, words_of
 from models.encoding.runtime import Encoder
 
 SHORTLIST = 12
-RIVAL_PENALTY, WORDING_BONUS = 0.8, 0.15
+RIVAL_PENALTY, TAKEN_PENALTY, WORDING_BONUS = 0.8, 0.3, 0.15
 ONE_WORD_PENALTY = 0.08
 """One word names a topic rather than an intent: "delivery", where "track_delivery" would do."""
 NAMELESS = "unnamed_intent"
@@ -24,8 +24,10 @@ def make_names(
     """A name for each group in `wordings`. `centroids` holds every group's, named or not."""
     phrases = {group: shortlist(wording, SHORTLIST) for group, wording in wordings.items()}
     texts = [join(phrase.words, " ") for phrase in chain.from_iterable(phrases.values())]
-    similarities = iter(encoder.embed(texts) @ centroids.T if texts else ())
-    fits = {group: {phrase: _fit(phrase, next(similarities), group) for phrase in phrases[group]} for group in phrases}
+    vectors = encoder.embed(texts)
+    others = encoder.embed([name.replace("_", " ") for name in taken] if texts else [])
+    scores = zip(vectors @ centroids.T, (vectors @ others.T).max(axis=1, initial=0), strict=True)
+    fits = {group: {phrase: _fit(phrase, group, *next(scores)) for phrase in phrases[group]} for group in phrases}
 
     names, register = {}, _Register(taken)
     # Where two groups want one name, the one that it fits better gets it.
@@ -36,9 +38,10 @@ def make_names(
     return names
 
 
-def _fit(phrase: Phrase, similarities: Floats, group: int) -> float:
-    """High for a phrase that means what the group means, and not what the most similar other group does."""
-    meaning = similarities[group] - RIVAL_PENALTY * np.delete(similarities, group).max(initial=0)
+def _fit(phrase: Phrase, group: int, similarities: Floats, likeness_to_taken: float) -> float:
+    """High for a phrase that means what its group means, and not what another group or a taken name does."""
+    rival = np.delete(similarities, group).max(initial=0)
+    meaning = similarities[group] - RIVAL_PENALTY * rival - TAKEN_PENALTY * likeness_to_taken
     return float(meaning + WORDING_BONUS * np.log(phrase.score) - ONE_WORD_PENALTY * (len(phrase.words) == 1))
 
 
