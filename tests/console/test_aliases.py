@@ -45,6 +45,17 @@ def test_saving_unmatched_traffic_leaves_a_switch_made_meanwhile_alone(page, vis
     assert (production(service)["model_id"], production(service)["save_unmatched_to"]) == (grown, corpus["id"])
 
 
+def test_a_rollback_does_not_reverse_one_made_meanwhile(page, visit, service, model, grown):
+    for each in (model, grown):
+        ok(service.put("/v1/aliases/production", json={"model_id": each}))
+    visit("/aliases")
+    press(page, "Roll back")
+    ok(service.post("/v1/aliases/production/rollback"))
+    press(page.get_by_role("dialog"), "Roll back")
+    expect(page.get_by_role("alert")).to_contain_text(f"Someone has pointed production at {model}")
+    assert production(service)["model_id"] == model
+
+
 def test_deleting_an_aliased_model_is_refused_with_the_reason(page, visit, service, corpus, model):
     ok(service.put("/v1/aliases/production", json={"model_id": model}))
     visit(f"/corpora/{corpus['id']}")

@@ -54,9 +54,8 @@ function chooseCorpus(alias, corpora) {
     ),
     action: "Save",
     async submit({ corpus }) {
-      const path = `v1/aliases/${alias.name}`;
-      const { model_id } = await api.get(path); // The one on the page could undo a switch made since.
-      await api.put(path, { model_id, save_unmatched_to: corpus || null });
+      // The alias stands for whatever it serves now. The model on the page could undo a switch made since.
+      await api.put(`v1/aliases/${alias.name}`, { model_id: alias.name, save_unmatched_to: corpus || null });
       refresh();
     },
   });

@@ -32,24 +32,34 @@ export function promote(model, aliases) {
       ),
     ],
     action: "Promote",
-    submit: ({ name }) => switchAlias((confirm) => api.put(`v1/aliases/${name}`, { model_id: model.id, confirm })),
+    submit: ({ name }) => switchAlias(name, servedBy(name, aliases), model.id),
   });
 }
 
-export function rollBack({ name, previous_model_id }) {
+export function rollBack({ name, model_id, previous_model_id }) {
   return formDialog({
     title: `Roll back ${name}?`,
     body: h("p", `Its clients go back to ${previous_model_id} at once.`),
     action: "Roll back",
-    submit: () => switchAlias((confirm) => api.post(`v1/aliases/${name}/rollback`, null, { query: { confirm } })),
+    submit: () => switchAlias(name, model_id, previous_model_id),
   });
 }
 
-/** The API refuses a switch that would lose edits, until it is confirmed. */
-async function switchAlias(send) {
+function servedBy(name, aliases) {
+  return aliases.find((alias) => alias.name === name)?.model_id;
+}
+
+/** Only an alias that still serves the model `from` is switched. The API wants a loss of edits confirmed. */
+async function switchAlias(name, from, to) {
   async function attempt(confirm) {
-    const alias = await send(confirm);
-    toast(`${alias.name} now serves ${alias.model_id}.`);
+    const now = servedBy(name, await api.all("v1/aliases"));
+    if (now !== from) {
+      refresh();
+      const theirs = now ? `pointed \`${name}\` at \`${now}\`` : `deleted \`${name}\``;
+      throw new Error(`Someone has ${theirs} since this page loaded. Cancel, and start again if you still want this.`);
+    }
+    await api.put(`v1/aliases/${name}`, { model_id: to, confirm });
+    toast(`${name} now serves ${to}.`);
     refresh();
   }
 
