@@ -78,6 +78,29 @@ def test_splitting_accepting_and_dismissing_regroup_the_list(page, service, mode
     expect(listed(page, "Dismissed")).to_have_count(0)
 
 
+def test_the_second_click_of_a_double_click_does_not_reverse_the_first(page, password):
+    press(page, "Dismiss")
+    restore = page.get_by_role("button", name="Restore as known")
+    restore.hover()
+    page.route("**/edits", lambda route: None)  # Left unanswered, a request would keep its button busy.
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    assert restore.get_attribute("aria-busy") is None
+
+
+def test_a_merge_that_ends_after_the_user_has_left_does_not_pull_them_back(page, visit, model, password):
+    held = []
+    page.route("**/edits", lambda route: held.append(route))
+    press(page, "Merge")
+    press(page.get_by_role("dialog"), "Merge")
+    visit(f"/models/{model}/try")
+    expect(heading(page, "Try a sentence")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    held[0].continue_()
+    expect(page.get_by_text(f"Merged {password['name']}")).to_be_visible()
+    assert page.evaluate("location.hash").endswith("/try")
+
+
 def test_a_moved_row_takes_its_copies_along_and_tops_the_unassigned(page, service, model, password):
     page.get_by_label("Search these rows").fill(REPEATED)
     expect(page.locator("tbody tr")).to_have_count(3)

@@ -4,7 +4,7 @@ import { askForKey, storedKey } from "./key.js";
 
 const LONGEST_PAGE = 1000;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
@@ -33,7 +33,10 @@ export async function download(path, query) {
   const response = await request("GET", path, { query });
   const link = document.createElement("a");
   link.download = response.headers.get("Content-Disposition").match(/filename="(.+)"/)[1];
-  link.href = URL.createObjectURL(await response.blob());
+  const file = await response.blob().catch(() => {
+    throw new ApiError(0, "The download broke off, as it does if the model is edited meanwhile. Try again.");
+  });
+  link.href = URL.createObjectURL(file);
   link.click();
   URL.revokeObjectURL(link.href);
 }

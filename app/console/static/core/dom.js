@@ -17,6 +17,11 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Focuses the element that has taken over `id`, or else the page's heading. */
+export function refocus(id) {
+  (document.getElementById(id) ?? document.querySelector("h1"))?.focus({ preventScroll: true });
+}
+
 function build(create, selector, contents) {
   const [tag, ...classes] = selector.split(".");
   const element = create(tag);

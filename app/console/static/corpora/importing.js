@@ -50,7 +50,7 @@ async function importFile(file, corpusId) {
     try {
       fill(preview, previewView(await send({ ...values, dry_run: true })));
       previewed = JSON.stringify(values);
-      if (document.activeElement !== nameInput) action.focus();
+      if (isSeen() && document.activeElement !== nameInput) action.focus();
     } catch (error) {
       fill(preview);
       fill(problem, notice("error", error.message));

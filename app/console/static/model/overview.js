@@ -7,7 +7,7 @@ import { sparkline } from "../widgets/charts.js";
 import { card, facts, figures } from "../widgets/display.js";
 import { empty, lazy, notice } from "../widgets/states.js";
 import { mapCard } from "./map/card.js";
-import { changeView } from "./trends.js";
+import { blankPeriod, changeView } from "./trends.js";
 
 const NEW_SHOWN = 6;
 const RISERS_SHOWN = 3;
@@ -70,8 +70,10 @@ function newIntents(workspace, map) {
 }
 
 async function risers(workspace, map) {
-  const { period, items } = await api.get(`${workspace.path}/trends`);
+  const { period, baseline, items } = await api.get(`${workspace.path}/trends`);
   if (!period) return empty("No timestamps", "Rows with a time show what is rising.");
+  const blank = blankPeriod({ period, baseline });
+  if (blank) return empty("Nothing to compare with", blank);
   const rising = items.filter(({ change }) => change > 0).slice(0, RISERS_SHOWN);
   if (!rising.length) return empty("Nothing is rising", `No intent gained share in ${days(period)}.`);
   const trend = (item) =>

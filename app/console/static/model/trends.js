@@ -7,7 +7,7 @@ import { remember } from "../core/router.js";
 import { columnChart, sparkline } from "../widgets/charts.js";
 import { field, form, select } from "../widgets/controls.js";
 import { badge, card, table } from "../widgets/display.js";
-import { empty, loadInto } from "../widgets/states.js";
+import { empty, loadInto, notice } from "../widgets/states.js";
 
 const INTERVALS = ["day", "week", "month"].map((interval) => [interval, sentence(interval)]);
 
@@ -25,7 +25,7 @@ export async function trendsTab(workspace, { query }) {
   function compare(chosen) {
     return loadInto(results, async () => {
       const view = resultsView(workspace, await load(chosen));
-      remember(chosen);
+      remember(results, chosen);
       return view;
     });
   }
@@ -63,6 +63,16 @@ function resultsView(workspace, trends) {
     ["Intent", name],
     ["Volume", volume, "optional"],
     ["Rows", (item) => number(item.count), "number"],
+  ];
+  const blank = blankPeriod(trends);
+  if (blank) {
+    return [
+      notice("info", `${blank} Choose other dates to see what is rising.`),
+      plot(items[0]),
+      card({ title: "Intents", aside: days(period) }, table(columns, items)),
+    ];
+  }
+  columns.push(
     ["Share before", (item) => percent(item.baseline_share, 1), "number muted optional"],
     ["Share", (item) => percent(item.share, 1), "number optional"],
     [
@@ -71,7 +81,7 @@ function resultsView(workspace, trends) {
         h("span.shift", h("span.optional", { style: { "--shift": change / widest } }), changeView(change)),
       "number",
     ],
-  ];
+  );
   const describe = (each) => `${days(each)} (${count(each.n_utterances, "row")})`;
   return [
     plot(items[0]),
@@ -92,6 +102,12 @@ function volumeCard(workspace, { buckets, items, period }, item) {
     { title: "Volume", aside: legend },
     h("div.padded", { style: { "--color": workspace.colorOf(item.intent_id) } }, chart),
   );
+}
+
+/** Why the periods cannot be compared, if so. Against no rows, every share would pass for a rise. */
+export function blankPeriod({ period, baseline }) {
+  const blank = [period, baseline].find(({ n_utterances }) => !n_utterances);
+  return blank && `There are no rows in ${days(blank)}.`;
 }
 
 export function changeView(change) {

@@ -36,7 +36,8 @@ export class Workspace {
   }
 
   nameOf(intentId) {
-    return this.byId.get(intentId)?.name ?? NO_INTENT;
+    if (intentId === null) return NO_INTENT;
+    return this.byId.get(intentId)?.name ?? "Added since this page loaded";
   }
 
   hrefOf(intentId) {
@@ -56,20 +57,21 @@ export class Workspace {
     return h("a.plain", { href: this.hrefOf(intentId) }, this.tag(intentId));
   }
 
-  /** Applies a change and reloads the page, at `landing` if that is given. */
+  /** Applies a change and reloads the page, at `landing` if that is given and the user has not gone elsewhere. */
   async edit(change, landing) {
+    const { hash } = location;
     try {
       const edit = await api.post(`${this.path}/edits`, change, {
         headers: { "If-Match": `"${this.model.revision}"` },
       });
       this.model.revision = edit.revision;
       toast(edit.summary, edit.in_force && button("Undo", () => this.undo(edit)));
-      if (landing) history.replaceState(null, "", landing);
+      if (landing && location.hash === hash) history.replaceState(null, "", landing);
     } catch (error) {
       if (error.status !== 412) throw error;
-      await this.#explainConflict();
+      return this.#explainConflict();
     }
-    refresh();
+    await refresh();
   }
 
   undo({ revision }) {
@@ -77,6 +79,7 @@ export class Workspace {
   }
 
   async #explainConflict() {
+    await refresh();
     const { items } = await api.get(`${this.path}/edits`);
     const unseen = items.filter(({ revision }) => revision > this.model.revision).reverse();
     formDialog({

@@ -7,6 +7,18 @@ import { toastError } from "./toast.js";
 const TYPING_PAUSE_MS = 250;
 let hints = 0;
 
+// The second click of a double click would land on whatever has replaced the button, such as another edit's Undo.
+// Icon buttons only zoom, close or open a dialog, so they may repeat.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button:not(.square)")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 /** `look` is a list of classes, such as "primary". While `act` runs, the button shows it and ignores presses. */
 export function button(label, act, { look = "", icon: name, ...attributes } = {}) {
   const onclick = () => whileBusy(element, act).catch(toastError);

@@ -1,6 +1,6 @@
 // Modal dialogs. The browser keeps the focus inside one, closes it on Escape and gives the focus back.
 
-import { fill, h } from "../core/dom.js";
+import { fill, h, refocus } from "../core/dom.js";
 import { button, form } from "./controls.js";
 import { notice } from "./states.js";
 
@@ -12,6 +12,7 @@ export const STAY_OPEN = Symbol();
  */
 export function formDialog({ title, body, action = "Close", submit, danger = false, wide = false }) {
   const problem = h("div.problem");
+  const opener = document.activeElement;
   let submitted = false;
   let underWay;
 
@@ -47,6 +48,7 @@ export function formDialog({ title, body, action = "Close", submit, danger = fal
   return new Promise((resolve) => {
     dialog.addEventListener("close", async () => {
       dialog.remove();
+      if (!opener.isConnected) refocus(opener.id); // The page was loaded again behind the dialog.
       await Promise.allSettled([underWay]); // Closing the dialog does not call back a request.
       resolve(submitted);
     });

@@ -11,7 +11,7 @@ import { memberCard } from "./members.js";
 const REPEATED_SHOWN = 10;
 
 export async function intentView(workspace, intent, search) {
-  const nearest = intent.nearest.map(({ id }) => workspace.link(id));
+  const nearest = intent.nearest.filter(({ id }) => workspace.byId.has(id)).map(({ id }) => workspace.link(id));
   const share = intent.size / (workspace.model.n_utterances || 1);
   const summary = h(
     "section.card.stack.padded",

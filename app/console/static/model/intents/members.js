@@ -34,7 +34,9 @@ export async function memberCard(workspace, { title, path, search = "", intent }
     if (!items.length) return q ? empty("No match", `No text here contains “${q}”.`) : empty("No rows here");
 
     async function turn(to) {
-      fill(results, await page(q, to));
+      const turned = await page(q, to);
+      if (!footer.isConnected) return; // A search has replaced this page meanwhile.
+      fill(results, turned);
       results.focus({ preventScroll: true });
       results.parentNode.scrollIntoView();
     }
@@ -53,7 +55,7 @@ export async function memberCard(workspace, { title, path, search = "", intent }
   }
 
   function find(q) {
-    remember(api.given({ q }));
+    remember(results, api.given({ q }));
     loadInto(results, () => page(q));
   }
 

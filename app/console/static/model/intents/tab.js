@@ -3,6 +3,7 @@
 import * as api from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { number } from "../../core/format.js";
+import { advance } from "../../core/router.js";
 import { searchBox } from "../../widgets/controls.js";
 import { empty, loadInto } from "../../widgets/states.js";
 import { everyRowView, intentView, unassignedView } from "./detail.js";
@@ -41,7 +42,7 @@ function intentList(workspace, dismissed, selected, show) {
     function onclick(event) {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      history.pushState(null, "", element.href);
+      advance(element.href);
       mark(element);
       show(id);
     }
