@@ -57,6 +57,12 @@ def test_the_planted_riser_leads_the_trends(page, visit, service, model):
     expect(first).to_contain_text("+40.0 pts")  # From none to 56 of 3 * 28 + 56 rows.
 
 
+def test_nothing_rises_against_a_period_without_rows(page, visit, model):
+    visit(f"/models/{model}/trends?start=2026-03-01&end=2026-03-07")
+    expect(page.get_by_text("There are no rows in Feb 22")).to_be_visible()
+    expect(page.locator(".change")).to_have_count(0)
+
+
 def test_a_sentence_can_be_tried(page, visit, model):
     visit(f"/models/{model}/try")
     page.get_by_label("Sentence", exact=True).fill(sentences("refund", 1, seed=2)[0])
@@ -76,6 +82,16 @@ def test_enter_labels_a_row_of_the_review_queue_and_goes_on(page, visit, service
     press(queue.first, "Undo")
     expect(queue.first.get_by_role("combobox")).to_be_focused()
     assert label_of(service, corpus, first["text"]) is None
+
+
+def test_the_next_batch_leaves_unanswered_rows_behind(page, visit, model):
+    visit(f"/models/{model}/review")
+    texts = page.locator(".review .utterance")
+    expect(texts).to_have_count(25)
+    before = texts.all_inner_texts()
+    press(page, "Next batch")
+    expect(page.locator(".review input").first).to_be_focused()
+    assert not {*before} & {*texts.all_inner_texts()}
 
 
 def test_a_wrong_label_is_offered_for_correction(page, visit, service, corpus, model):

@@ -13,7 +13,7 @@ const FORMATS = [
 ];
 
 export function exportModel(workspace) {
-  const language = field("Language", h("input", { name: "language", value: "en" }));
+  const language = h("fieldset", field("Language", h("input", { name: "language", value: "en" })));
   const training = h(
     "fieldset.stack",
     h(
@@ -28,12 +28,16 @@ export function exportModel(workspace) {
       ),
       language,
     ),
-    h("label.row", h("input", { type: "checkbox", name: "include_labeled" }), "Include the rows that you labeled"),
+    h(
+      "label.row",
+      h("input", { type: "checkbox", name: "include_labeled" }),
+      "Include the rows that came with a label",
+    ),
   );
 
   function choose({ value, trains }) {
     training.hidden = training.disabled = !trains;
-    language.hidden = value !== "dialogflow";
+    language.hidden = language.disabled = value !== "dialogflow";
   }
 
   function option(format, index) {

@@ -3,11 +3,10 @@
 import * as api from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { count } from "../core/format.js";
-import { refresh } from "../core/router.js";
 import { button, form, suggestions } from "../widgets/controls.js";
 import { badge, tabs } from "../widgets/display.js";
 import { icon } from "../widgets/icons.js";
-import { empty, lazy } from "../widgets/states.js";
+import { empty, loadInto } from "../widgets/states.js";
 
 const [BATCH, LONGEST_QUEUE] = [25, 1000];
 const KINDS = {
@@ -34,6 +33,15 @@ export function reviewTab(workspace, { selected }) {
     each === kind,
   ]);
   const labels = [...workspace.intents.map(({ name }) => name), ...Object.keys(workspace.corpus.labels)];
+  const list = h("div.card");
+  const load = () => loadInto(list, () => queue(workspace, kind, reload));
+
+  async function reload() {
+    await load();
+    list.querySelector("input, button")?.focus();
+  }
+
+  load();
   return h(
     "div.stack",
     h(
@@ -41,18 +49,19 @@ export function reviewTab(workspace, { selected }) {
       tabs("switch", "Queue", views),
       h("span.muted", KINDS[kind].purpose, " ", h("kbd", "Enter"), " saves, or skips an empty box."),
     ),
-    lazy("div.card", () => queue(workspace, kind)),
+    list,
     suggestions("labels", labels),
   );
 }
 
-async function queue(workspace, kind) {
+async function queue(workspace, kind, reload) {
   const offered = await api.get(`${workspace.path}/review`, {
     kind,
     limit: Math.min(BATCH + skipped.size, LONGEST_QUEUE),
   });
   const items = offered.items.filter(({ id }) => !skipped.has(id)).slice(0, BATCH);
-  if (!items.length) return empty(KINDS[kind].done, "Labels take effect in the next job.");
+  if (!offered.items.length) return empty(KINDS[kind].done, "Labels take effect in the next job.");
+  if (!items.length) return empty("Only skipped rows are left", null, button("Show them again", startOver));
   const saved = new Set();
   const tally = h("span.muted", { role: "status" }, "Labels take effect in the next job.");
 
@@ -62,8 +71,18 @@ async function queue(workspace, kind) {
     fill(tally, `${count(saved.size, "label")} saved for the next job.`);
   }
 
+  function nextBatch() {
+    for (const { id } of items) if (!saved.has(id)) skipped.add(id);
+    return reload();
+  }
+
+  function startOver() {
+    skipped.clear();
+    return reload();
+  }
+
   const next = [
-    button("Next batch", refresh),
+    button("Next batch", nextBatch),
     h("a.button", { href: `#/corpora/${workspace.corpus.id}` }, "Start a job"),
   ];
   return [

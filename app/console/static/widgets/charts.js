@@ -24,7 +24,8 @@ export function columnChart(description, columns) {
       title: `${label}: ${number(part)} of ${number(whole)}`,
       style: { "--whole": whole / top, "--part": part / top },
     });
-  const ticks = new Set([0, 1 / 3, 2 / 3, 1].map((share) => columns[Math.round(share * (columns.length - 1))].label));
+  const ticks = new Set([0, 1 / 3, 2 / 3, 1].map((share) => Math.round(share * (columns.length - 1))));
+  const tick = (index) => h("span", { style: { "--at": (index + 0.5) / columns.length } }, columns[index].label);
   return h(
     "div.column-chart",
     { role: "img", "aria-label": description },
@@ -33,9 +34,6 @@ export function columnChart(description, columns) {
       [top, top / 2, 0].map((value) => h("span", number(value))),
     ),
     h("div.columns", columns.map(bar)),
-    h(
-      "div.x-axis",
-      [...ticks].map((label) => h("span", label)),
-    ),
+    h("div.x-axis", [...ticks].map(tick)),
   );
 }

@@ -17,22 +17,28 @@ export function mapCard(workspace) {
   let scene = null;
   let searched = null;
   const highlight = (test) => scene?.highlight(test ?? searched);
+  const found = h("span", { role: "status" });
 
   function search(words) {
     searched = words ? ({ text }) => text.toLowerCase().includes(words.toLowerCase()) : null;
+    showSearch();
+  }
+
+  function showSearch() {
     highlight(null);
+    fill(found, scene && searched && `${count(scene.points.filter(searched).length, "text")} found`);
   }
 
   async function load() {
     const { items } = await api.get(`${workspace.path}/map`);
     if (!items.length) return empty("Nothing to map", "This model's rows have been deleted.");
     scene = mapScene(workspace, items);
-    highlight(null);
+    showSearch();
     return scene.elements;
   }
 
   const element = card(
-    { title: "Map", aside: searchBox("Find on the map", search) },
+    { title: "Map", aside: [found, searchBox("Find on the map", search)] },
     lazy("div.map", load, "Laying out the map…"),
   );
   element.classList.add("map-card");
@@ -98,7 +104,13 @@ function mapScene(workspace, points) {
       : count(n_texts, "distinct text");
   const footer = h(
     "footer.row.spread",
-    h("span.muted", shown, " · ", h("span.new-name", "new intents"), " are named in orange"),
+    h(
+      "span.muted",
+      shown,
+      " · ",
+      h("span.new-name", "new intents"),
+      " are named in orange · grey points are unassigned",
+    ),
     h(
       "div.row",
       control("minus", "Zoom out", () => viewport.zoomBy(1 / ZOOM_STEP)),
@@ -107,6 +119,7 @@ function mapScene(workspace, points) {
     ),
   );
   return {
+    points,
     elements: [h("div.stage", canvas, tooltip), footer],
     highlight(test) {
       painter.highlight = test;
