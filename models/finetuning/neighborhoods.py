@@ -3,21 +3,14 @@
 import torch
 from torch import Tensor
 
-from models.finetuning.backbone import mixed_precision
+from models.clustering.nearest import nearest
 
 NEIGHBORS = 15
 
 
 def nearest_neighbors(points: Tensor) -> Tensor:
-    """(points, neighbors), by dot product, nearest first. A point is not its own neighbor."""
-    count = min(NEIGHBORS, len(points) - 1)
-    found = []
-    with mixed_precision(points.device):
-        for number, block in enumerate(points.split(1024)):
-            similarities = (block @ points.T).float()
-            similarities.diagonal(1024 * number).fill_(-torch.inf)
-            found.append(similarities.topk(count).indices)
-    return torch.cat(found).cpu()
+    """(points, neighbors), on the CPU."""
+    return torch.from_numpy(nearest(points.cpu().numpy(), min(NEIGHBORS, len(points) - 1), str(points.device)))
 
 
 def with_neighbors(rows: Tensor, neighbors: Tensor, count: int) -> Tensor:

@@ -37,8 +37,8 @@ class Parameters(TuningParameters):
         "How far lambda rises each epoch. The pairwise stage ends when it reaches 0.45.", ge=0.001, le=0.45
     )
     refinement_epochs: int = from_preset("The most epochs of refinement; 0 leaves k-means in its place.", ge=0, le=1000)
-    merge_margin: float = parameter(
-        0.3, "When guided, join clusters whose mean cosine exceeds any two labels' by this.", ge=0, le=1
+    merge_share: float = parameter(
+        0.08, "When guided, the share of their neighbors past which clusters may join; 1 joins none.", ge=0, le=1
     )
     constraints: bool = parameter(True, "Whether labels guide the training.")
 

@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.clustering.kmeans import Clustering, cluster_sums
+from models.clustering.kmeans import Clustering
 from models.finetuning.backbone import Backbone
 from models.finetuning.guidance import centering_layer, guided_kmeans, label_directions
 from models.finetuning.neighborhoods import nearest_neighbors
@@ -35,7 +35,8 @@ class GuidedCDACPlus(CDACPlus):
         pooled = backbone.refresh_all()
         self.head[0] = centering_layer(pooled)
         centered = F.normalize(pooled - pooled.mean(dim=0))
-        is_far = far_from_labels(nearest_neighbors(centered), self.labels.cpu() != UNLABELED)
+        self.neighbors = nearest_neighbors(centered)
+        is_far = far_from_labels(self.neighbors, self.labels.cpu() != UNLABELED)
         clusters, centroids, _ = self._first_clusters(centered, is_far)
         self.strangers = (is_far & (clusters > self.labels.max()).cpu()).nonzero()[:, 0]
         """Rows that are most likely of no known intent."""
@@ -70,8 +71,7 @@ class GuidedCDACPlus(CDACPlus):
 
     def assign(self, pooled: Tensor) -> Tensor:
         clusters = self.labels.where(self.labels != UNLABELED, super().assign(pooled))
-        points, n_known = F.normalize(self.represent(pooled)), int(self.labels.max()) + 1
-        return merge_similar(points, clusters, n_known, self.settings.merge_margin)
+        return merge_entangled(self.neighbors, clusters.cpu(), int(self.labels.max()) + 1, self.settings.merge_share)
 
 
 class GuidedPairwise(Pairwise):
@@ -107,21 +107,19 @@ def far_from_labels(neighbors: Tensor, labeled: Tensor) -> Tensor:
     return ~labeled & (density < STRANGER_DENSITY * density[labeled].mean())
 
 
-def merge_similar(points: Tensor, clusters: Tensor, n_known: int, margin: float) -> Tensor:
-    """Join clusters that are more alike, by `margin` in mean cosine, than any two of the first `n_known`.
+def merge_entangled(neighbors: Tensor, clusters: Tensor, n_known: int, min_share: float) -> Tensor:
+    """Join clusters that share more of their rows' neighbors than `min_share`, and than any two of the first `n_known`.
 
-    Those have labels, and show how alike distinct intents can be. With fewer than two, nothing is joined.
+    Those have labels, and show how entangled distinct intents can be. With fewer than two, nothing is joined.
+    The neighbors are the untrained encoder's, since training pulls apart the pieces of an intent too.
     """
     k = int(clusters.max()) + 1
-    sums, sizes = cluster_sums(points, clusters, k), clusters.bincount()
     while n_known > 1:
-        means = sums / sizes.clamp(min=1)[:, None]
-        similarities = (means @ means.T).triu(1)
-        kept, joining = divmod(int(similarities.argmax()), k)
-        if similarities[kept, joining] <= similarities[:, :n_known].max() + margin:
+        links = (k * clusters[:, None] + clusters[neighbors]).flatten().bincount(minlength=k * k).view(k, k)
+        totals = links.sum(dim=1).clamp(min=1)
+        shares = ((links + links.T) / (2 * torch.minimum(totals[:, None], totals))).triu(1)
+        kept, joining = divmod(int(shares.argmax()), k)
+        if shares[kept, joining] <= max(float(shares[:, :n_known].max()), min_share):
             break
         clusters = clusters.masked_fill(clusters == joining, kept)
-        for totals in sums, sizes:
-            totals[kept] += totals[joining]
-            totals[joining] = 0
     return clusters

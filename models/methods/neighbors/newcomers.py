@@ -36,14 +36,13 @@ def add_newcomers(embeddings: Floats, points: Floats, clusters: Ints, labels: In
         members = np.flatnonzero(space @ unit(space[members].sum(axis=0)) > fits + MARGIN)
         if MIN_ROWS <= len(members) <= max_rows and (labels[members] == UNLABELED).all():
             gain = np.linalg.norm(space[core].mean(axis=0)) - fits[core].mean()
-            clarity = gain + tightness[clusters[core]].mean() - FRINGE_WEIGHT * _fringe(points, core, members, max(int(FAR * typical), 3 * NEAR))
-            groups.append((clarity, members))
+            fringe = _fringe(points, core, members, far=max(int(FAR * typical), 3 * NEAR))
+            groups.append((gain + tightness[clusters[core]].mean() - FRINGE_WEIGHT * fringe, members))
 
-    groups.sort(key=lambda group: -group[0])
-    clusters = clusters.copy()
-    for number, (clarity, members) in enumerate(groups[: max(len(sizes) // INTENTS_FOR_EACH, 1)]):
-        if clarity >= MIN_CLARITY:
-            clusters[members[clusters[members] < len(sizes)]] = len(sizes) + number
+    clusters, room = clusters.copy(), max(len(sizes) // INTENTS_FOR_EACH, 1)
+    for clarity, members in sorted(groups, key=lambda group: -group[0]):
+        if room and clarity >= MIN_CLARITY and clusters[members].max() < len(sizes):
+            clusters[members], room = clusters.max() + 1, room - 1
     return clusters
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.arrays import Ints, unit
+from models.clustering.nearest import nearest
 from models.methods.interface import UNLABELED, Learned, Task
-from models.methods.neighbors import Parameters, graph
+from models.methods.neighbors import Parameters
 from models.methods.neighbors.features import extract
 from models.methods.neighbors.network import Learner
 from models.methods.neighbors.partition import falls_apart, partition
@@ -33,11 +34,16 @@ class Pairs:
         n_labeled = LABELED_BATCH if len(labeled) else 0
         anyone = rng.choice(len(self.neighbors), min(BATCH, len(self.neighbors)), replace=False)
         rows = np.concatenate([rng.choice(labeled, n_labeled), anyone])
-        partners = graph.step(self.neighbors, rows, rng)
-        partners = np.where(rng.random(len(rows)) < self.reach, graph.step(self.neighbors, partners, rng), partners)
+        partners = self._step(rows, rng)
+        partners = np.where(rng.random(len(rows)) < self.reach, self._step(partners, rng), partners)
         own, theirs = self.labels[rows], self.labels[partners]
         disagree = (own != theirs) & (own != UNLABELED) & (theirs != UNLABELED)
         return rows, np.where(disagree, rows, partners), n_labeled
+
+    def _step(self, rows: Ints, rng: np.random.Generator) -> Ints:
+        """A random neighbor of each row, the nearer ones more often."""
+        ranks: Ints = (rng.random(len(rows)) ** 2 * self.neighbors.shape[1]).astype(np.int64)
+        return self.neighbors[rows, ranks]
 
 
 def fit(task: Task, parameters: Parameters) -> Learned:
@@ -54,7 +60,7 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     if falls_apart(task, frozen):  # A head that knew only neighbors would spread a big cluster out, and blur that.
         plain = partition(task, frozen, frozen, reach=1)
         task = replace(task, labels=plain, label_names=[""] * (plain.max() + 1))
-    neighbors = graph.nearest(frozen, n_neighbors, task.device)
+    neighbors = nearest(frozen, n_neighbors, task.device)
     reach = _reach(task.labels, neighbors)
     noise, temperature = (float(np.interp(reach, (0, 1), ends)) for ends in (NOISE, TEMPERATURE))
     learner = Learner(task, features.rows, 2 * steps, noise=noise, temperature=temperature)
@@ -67,7 +73,7 @@ def fit(task: Task, parameters: Parameters) -> Learned:
 
     train(Pairs(task.labels, neighbors, reach), 0.25, 0.4)
     points = learner.head()(features.rows)
-    neighbors = graph.nearest(np.hstack([frozen, points]), n_neighbors, task.device)
+    neighbors = nearest(np.hstack([frozen, points]), n_neighbors, task.device)
     train(Pairs(task.labels, neighbors, reach), 0.65, 0.8)
 
     task.progress.report("clustering", 0.8)

@@ -8,10 +8,10 @@ from sklearn.neighbors import NearestNeighbors
 
 from models.clustering import tree
 from models.clustering.kmeans import kmeans
+from models.clustering.nearest import BLOCK, nearest
 from models.clustering.silhouette import silhouette
 from models.clustering.sphere import cosine_silhouette, settle
 from models.methods.interface import UNLABELED
-from models.methods.neighbors import graph
 from models.methods.neighbors.network import pair_loss
 from models.methods.neighbors.newcomers import add_newcomers
 from models.methods.neighbors.partition import known_capacities
@@ -98,9 +98,9 @@ def test_a_small_tight_group_is_taken_out_of_the_cluster_that_swallowed_it():
 
 
 def test_nearest_neighbors_agree_with_scikit_learn_across_blocks():
-    points, _ = blobs([graph.BLOCK + 50], spread=1)
+    points, _ = blobs([BLOCK + 50], spread=1)
     expected = NearestNeighbors(n_neighbors=3, metric="cosine").fit(points).kneighbors(return_distance=False)
-    assert graph.nearest(points, 3, "cpu").tolist() == expected.tolist()
+    assert nearest(points, 3, "cpu").tolist() == expected.tolist()
 
 
 def test_the_pair_loss_counts_a_shared_label_but_not_a_shared_lack_of_one():

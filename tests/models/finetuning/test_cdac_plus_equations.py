@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from models.methods.cdac_plus import losses
-from models.methods.cdac_plus.guided import far_from_labels, merge_similar
+from models.methods.cdac_plus.guided import far_from_labels, merge_entangled
 
 
 def test_the_published_thresholds_meet_after_46_epochs():
@@ -91,16 +91,19 @@ def test_the_refinement_loss_is_the_divergence_of_q_from_p():
 
 
 @pytest.mark.parametrize(
-    ("degrees", "n_known", "expected"),
+    ("crossing", "n_known", "expected"),
     [
-        ([0, 90, 100, 200, 215], 2, [0, 1, 1, 3, 3]),
-        ([0, 30, 40, 200, 215], 2, [0, 1, 2, 3, 4]),
-        ([0, 90, 100, 200, 215], 3, [0, 1, 2, 3, 4]),
-        ([0, 90, 100, 200, 215], 1, [0, 1, 2, 3, 4]),
+        ({(1, 2): 2, (4, 3): 4}, 2, [0, 1, 1, 3, 3]),
+        ({(1, 2): 1, (4, 3): 4}, 2, [0, 1, 2, 3, 3]),
+        ({(0, 1): 3, (1, 2): 2, (4, 3): 4}, 2, [0, 1, 2, 3, 3]),
+        ({(1, 2): 5, (4, 3): 4}, 3, [0, 1, 2, 3, 4]),
+        ({(1, 2): 2, (4, 3): 4}, 1, [0, 1, 2, 3, 4]),
     ],
 )
-def test_clusters_are_joined_only_when_far_more_alike_than_any_two_labels(degrees, n_known, expected):
-    angles = torch.tensor(degrees).deg2rad()
-    points = torch.stack([angles.cos(), angles.sin()], dim=1)
+def test_clusters_are_joined_only_when_more_entangled_than_any_two_labels(crossing, n_known, expected):
+    # Ten rows a cluster with one neighbor each, so a row whose neighbor is in another cluster is a share of 0.05.
+    clusters, neighbors = torch.arange(50) // 10, torch.arange(50)[:, None] ^ 1
+    for (source, target), count in crossing.items():
+        neighbors[10 * source : 10 * source + count] = 10 * target
 
-    assert merge_similar(points, torch.arange(5), n_known, margin=0.3).tolist() == expected
+    assert merge_entangled(neighbors, clusters, n_known, min_share=0.08)[::10].tolist() == expected

@@ -1,6 +1,5 @@
-"""Each text's nearest neighbors, and short walks among them."""
+"""Each point's nearest neighbors, found exactly."""
 
-import numpy as np
 import torch
 
 from models.arrays import Floats, Ints
@@ -19,9 +18,3 @@ def nearest(points: Floats, count: int, device: str) -> Ints:
         similarities.diagonal(start).fill_(-torch.inf)
         found.append(similarities.topk(count).indices)
     return torch.cat(found).cpu().numpy()
-
-
-def step(neighbors: Ints, rows: Ints, rng: np.random.Generator) -> Ints:
-    """A random neighbor of each row, the nearer ones more often."""
-    ranks: Ints = (rng.random(len(rows)) ** 2 * neighbors.shape[1]).astype(np.int64)
-    return neighbors[rows, ranks]
