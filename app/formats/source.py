@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, BinaryIO, Self
 
-import chardet
-
+from app.formats.encoding import find_encoding
 from app.formats.errors import FormatError, TooLargeError
 from app.formats.limits import Limits
 from app.formats.options import ReaderOptions
@@ -17,13 +16,7 @@ from app.formats.report import Report
 
 CHUNK = 2**16
 _HEAD_CHARACTERS = 2**14
-_ASCII = bytes(range(128))
 _GZIP_MAGIC = b"\x1f\x8b"
-# No second Latin code page: a few accents are too little to tell one from Windows-1252.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
-)
 
 
 @dataclass(frozen=True)
@@ -37,7 +30,7 @@ class Source:
 
     def unreported(self) -> Self:
         """The same file, for a pass that must leave the report alone."""
-        options = self.options.model_copy(update={"encoding": self.encoding})
+        options = self.options.model_copy(update={"encoding": self.report.encoding or self.options.encoding})
         return replace(self, options=options, report=Report(format=self.report.format))
 
     def binary(self) -> io.BufferedReader:
@@ -46,11 +39,12 @@ class Source:
         return io.BufferedReader(_Bounded(stream, self.limits.unpacked_bytes), CHUNK)
 
     def text(self, errors: str = "strict") -> io.TextIOWrapper:
+        encoding, binary = self.encoding, self.binary()
         try:
-            stream = io.TextIOWrapper(self.binary(), self.encoding, errors, newline="")
+            stream = io.TextIOWrapper(binary, encoding, errors, newline="")
         except (LookupError, ValueError) as error:
             raise FormatError("`encoding` names no text encoding. Use one such as utf-8 or cp1252.") from error
-        self.report.encoding = self.encoding
+        self.report.encoding = encoding
         return stream
 
     def lines(self) -> Iterator[str]:
@@ -67,6 +61,10 @@ class Source:
             "Look there for a quote or bracket that is never closed, or split the record."
         )
 
+    @property
+    def packed_bytes(self) -> int:
+        return self.file.seek(0, io.SEEK_END)
+
     @cached_property
     def magic(self) -> bytes:
         return self.binary().read(8)
@@ -78,19 +76,7 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if self.options.encoding:
-            return self.options.encoding
-        found = chardet.detect(self._sample(), max_bytes=CHUNK, compat_names=False, include_encodings=_ENCODINGS)
-        return found["encoding"] or "utf-8"
-
-    def _sample(self) -> bytes:
-        """Start just before the first byte beyond ASCII, which may come after a million rows."""
-        stream = self.binary()
-        for chunk in iter(partial(stream.read, CHUNK), b""):
-            if not chunk.isascii():
-                start = len(chunk) - len(chunk.lstrip(_ASCII))
-                return chunk[max(0, start // 4 * 4 - 64) :] + stream.read(2 * CHUNK)  # Whole UTF-16 and -32 units.
-        return self.binary().read(CHUNK)
+        return self.options.encoding or find_encoding(self.binary())
 
 
 class _Cursor(io.RawIOBase):

@@ -56,13 +56,45 @@ def test_a_table_reads_the_same_however_it_was_saved(name):
         ("Größe ändern", "cp1252"),
         ("Где моя карта? Я жду уже неделю", "cp1251"),
         ("カードはどこですか。まだ届きません", "cp932"),
+        ("Gdzie jest moja karta? Czekam już tydzień i wciąż nie przyszła, proszę o pomoc", "cp1250"),
+        ("Πού είναι η κάρτα μου; Περιμένω εδώ και μία εβδομάδα", "cp1253"),
         ("café", "utf-8"),
     ],
 )
 @pytest.mark.parametrize("n_before", [0, 5000])
 def test_the_encoding_is_found_wherever_the_first_accent_is(text, encoding, n_before):
-    content = "text,label\n" + "where is my new card,card\n" * n_before + f"{text},card\n"
+    content = "text,label\n" + "where is my new card,card\n" * n_before + f'"{text}",card\n'
     assert load(content.encode(encoding)).texts[-1] == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Kde je moje karta? Čekám už týden a pořád nepřišla", "cp1250"),
+        ("Kartım nerede? Bir haftadır bekliyorum ve değişiklik yok", "cp1254"),
+        ("Где моя карта? Я жду уже неделю", "cp1251"),
+        ("我的信用卡還沒有寄到，請問什麼時候會收到", "cp950"),
+    ],
+)
+def test_english_rows_do_not_outvote_another_language(text, encoding):
+    content = "text\n" + ("where is my new card\n" * 50 + f"{text}\n") * 20
+    assert set(load(content.encode(encoding)).texts) == {"where is my new card", text}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Где моя карта? Я жду уже неделю", "cp866"), ("Ich möchte die Gebühr für März zurück", "mac-roman")],
+)
+def test_an_encoding_that_cannot_be_told_for_sure_must_be_named(text, encoding):
+    content = f"text\n{text}\n".encode(encoding)
+    with pytest.raises(FormatError, match=r"encoding is unclear.*`encoding`"):
+        load(content)
+    assert load(content, encoding=encoding).texts == [text]
+
+
+def test_one_stray_byte_does_not_garble_a_utf8_file():
+    with pytest.raises(FormatError, match="UTF-8 in part"):
+        load("text\nI’m at the café\n".encode() + "it’s late\n".encode("cp1252"))
 
 
 def test_a_byte_outside_the_encoding_is_located():
