@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class Limits:
     unpacked_bytes: int = 2 * 2**30
     """A file after gzip or a workbook's own compression is undone."""
+    workbook_ratio: int = 100
+    """How many times its own size a workbook may unpack to, once that is more than `record_bytes`."""
     record_bytes: int = 8 * 2**20
     """One line, table row or JSON record."""
     workbook_string_bytes: int = 128 * 2**20

@@ -12,16 +12,18 @@ from app.formats.reading import read
 from app.formats.report import Report
 from tests.formats.files import load, workbook
 
-SMALL = Limits(record_bytes=2**16, workbook_string_bytes=2**17, yaml_bytes=2**16, yaml_nodes=100, rows=1000, labels=3)
+SMALL = Limits(
+    workbook_ratio=10_000, record_bytes=2**16, workbook_string_bytes=2**17, yaml_bytes=2**16, yaml_nodes=100, rows=1000
+)
 BOMB = 20 * 2**20
 SHEET = "xl/worksheets/sheet1.xml"
 
 
-def workbook_with(part, content):
+def workbook_with(parts):
     original, file = zipfile.ZipFile(io.BytesIO(workbook(Log=[["text"], ["hi"]]))), io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as changed:
-        for name in {*original.namelist(), part}:
-            changed.writestr(name, content if name == part else original.read(name))
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=6) as changed:
+        for name in {*original.namelist(), *parts}:
+            changed.writestr(name, parts[name] if name in parts else original.read(name))
     return file.getvalue()
 
 
@@ -48,10 +50,10 @@ BOMBS = {
     "nulls.json": lambda: packed(b"[", b"null,"),
     "long.yml": lambda: packed(b"nlu:\n", b"- a\n"),
     "nodes.yml": lambda: b"nlu:\n" + b"- a\n" * 200,
-    "cell.xlsx": lambda: workbook_with(SHEET, b"<worksheet>" + b"a" * BOMB),
-    "rows.xlsx": lambda: workbook_with(SHEET, b"<worksheet>" + b"<row/>" * (BOMB // 6)),
-    "strings.xlsx": lambda: workbook_with("xl/sharedStrings.xml", b"<si></si>" * (BOMB // 9)),
-    "styles.xlsx": lambda: workbook_with("xl/styles.xml", b" " * BOMB),
+    "cell.xlsx": lambda: workbook_with({SHEET: b"<worksheet>" + b"a" * BOMB}),
+    "rows.xlsx": lambda: workbook_with({SHEET: b"<worksheet>" + b"<row/>" * (BOMB // 6)}),
+    "strings.xlsx": lambda: workbook_with({"xl/sharedStrings.xml": b"<si></si>" * (BOMB // 9)}),
+    "styles.xlsx": lambda: workbook_with({"xl/styles.xml": b" " * BOMB}),
 }
 
 
@@ -74,6 +76,36 @@ def test_the_unpacked_size_is_limited(name, content):
         load(content, name, Limits(unpacked_bytes=1000))
 
 
+def shown_in_every_row(text, n_rows):
+    """A workbook that stores one string, and refers to it from each row."""
+    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    rows = '<row><c t="s"><v>0</v></c></row>' * n_rows
+    strings = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    types = zipfile.ZipFile(io.BytesIO(workbook(Log=[]))).read("[Content_Types].xml").decode()
+    declared = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{strings}"/></Types>'
+    return workbook_with(
+        {
+            SHEET: f"<worksheet {main}><sheetData>{rows}</sheetData></worksheet>",
+            "xl/sharedStrings.xml": f"<sst {main}><si><t>{text}</t></si></sst>",
+            "[Content_Types].xml": types.replace("</Types>", declared),
+        }
+    )
+
+
+SMALL_WORKBOOKS = {
+    "tags between rows": lambda: workbook_with({SHEET: b"<worksheet>" + (b"<a/>" * 2**16 + b"<row/>") * 80}),
+    "many parts": lambda: workbook_with({f"xl/worksheets/sheet{number}.xml": b" " * 2**21 for number in range(10)}),
+    "one string in every row": lambda: shown_in_every_row("word " * 6000, 2000),
+}
+
+
+@pytest.mark.parametrize("name", SMALL_WORKBOOKS)
+def test_a_small_workbook_may_not_unpack_to_a_huge_one(name):
+    content = SMALL_WORKBOOKS[name]()
+    with pytest.raises(TooLargeError, match=f"unpacked workbook .* bytes for an upload of {len(content):,}"):
+        load(content, "log.xlsx")
+
+
 REFUSED = {
     "deep.json": ('{"text": "a", "b": ' + "[" * 65 + "]" * 65 + "}", "nested over 64"),
     "deeper.json": ("[" * 50_000, "nested over 64"),
@@ -84,7 +116,7 @@ REFUSED = {
     "columns.csv": ("text" + ",a" * 2000, "2,000 columns"),
     "fields.json": ("{" + ",".join(f'"{number}": 1' for number in range(2001)) + "}", "2,000 different fields"),
     "entities.xlsx": (
-        workbook_with(SHEET, '<!DOCTYPE a [<!ENTITY b "c">]><worksheet>&b;</worksheet>'),
+        workbook_with({SHEET: '<!DOCTYPE a [<!ENTITY b "c">]><worksheet>&b;</worksheet>'}),
         "not a readable",
     ),
     "cut.csv.gz": (gzip.compress(b"text\nhi\n")[:-5], "damaged or cut short"),

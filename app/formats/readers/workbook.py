@@ -39,11 +39,11 @@ def read(source: Source) -> Iterator[Row]:
     with tempfile.TemporaryFile() as file:  # A zip is read from its end, and the upload may be gzipped.
         shutil.copyfileobj(source.binary(), file)
         with _damage_reported():
-            _check_sizes(file, source.limits)
+            _check_sizes(file, source)
             book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheet = _choose_sheet(book, source)
         source.report.sheet = storable(sheet.title[:100])
-        yield from read_table(_lines(sheet), source, delimited=False)
+        yield from read_table(_lines(sheet, source), source, delimited=False)
 
 
 @contextmanager
@@ -59,11 +59,11 @@ def _damage_reported() -> Iterator[None]:
         ) from error
 
 
-def _check_sizes(file: IO[bytes], limits: Limits) -> None:
+def _check_sizes(file: IO[bytes], source: Source) -> None:
     """Refuse what openpyxl would hold in memory. A zip member never unpacks to more than it declares."""
-    archive = zipfile.ZipFile(file)
-    if sum(part.file_size for part in archive.infolist()) > limits.unpacked_bytes:
-        raise _too_large("The unpacked workbook", limits.unpacked_bytes, "bytes")
+    archive, limits = zipfile.ZipFile(file), source.limits
+    if sum(part.file_size for part in archive.infolist()) > _allowance(source):
+        raise _unpacks_too_far(source)
     for part in archive.infolist():
         if part.file_size <= limits.record_bytes or _NEVER_READ.match(part.filename):
             continue
@@ -89,6 +89,17 @@ def _check_records(part: IO[bytes], tag_end: bytes, limits: Limits) -> None:
             raise _too_large("The workbook", limits.rows, "rows")
 
 
+def _allowance(source: Source) -> int:
+    """The bytes that this workbook may unpack to."""
+    limits = source.limits
+    return min(limits.unpacked_bytes, max(limits.record_bytes, limits.workbook_ratio * source.packed_bytes))
+
+
+def _unpacks_too_far(source: Source) -> TooLargeError:
+    unit = f"bytes for an upload of {source.packed_bytes:,}"
+    return _too_large("The unpacked workbook", _allowance(source), unit)
+
+
 def _too_large(what: str, limit: int, unit: str) -> TooLargeError:
     return TooLargeError(f"{what} is over the limit of {limit:,} {unit}. Save the sheet as CSV, or split it.")
 
@@ -104,7 +115,7 @@ def _choose_sheet(book: "Workbook", source: Source) -> Any:
 
     filled, with_text = [], []
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        rows = [cells for _, cells in sample_lines(_lines(sheet), source)]
+        rows = [cells for _, cells in sample_lines(_lines(sheet, source), source)]
         if any(map(any, rows)):
             filled.append(sheet)
         start = find_header(rows, source.options)
@@ -120,10 +131,15 @@ def _choose_sheet(book: "Workbook", source: Source) -> Any:
     return candidates[0]
 
 
-def _lines(sheet: Any) -> Iterator[Line]:
+def _lines(sheet: Any, source: Source) -> Iterator[Line]:
+    remaining = _allowance(source)
     sheet.reset_dimensions()  # Some writers declare one cell, and others every cell that there could be.
     with _damage_reported():
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            # A string is stored once, however many cells show it.
+            remaining -= sum(len(value) for value in values if isinstance(value, str))
+            if remaining < 0:
+                raise _unpacks_too_far(source)
             cells = [_as_text(value) for value in values]
             while cells and not cells[-1]:  # Formatting alone can reach the last column.
                 cells.pop()
