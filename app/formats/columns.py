@@ -1,5 +1,6 @@
 """Which column holds what, by the options or else by the usual names. A JSON field is a column too."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,11 +12,13 @@ from app.formats.rows import Row
 from app.formats.source import Source
 from app.formats.speakers import Speakers, names_roles, role_of
 from app.formats.text import listed, quoted, storable
+from app.formats.times import date_and_time
 
 PURPOSES = ("text", "speaker", "conversation", "label", "time", "id")
 """In the order that they are found: each may depend on those before it."""
 SAMPLE_ROWS = 1000
 SAMPLE_CHARACTERS = 2**22
+_CLOCK = re.compile(r"\d\d?:\d\d")
 
 
 class Columns:
@@ -41,6 +44,8 @@ class Columns:
             wanted = purpose not in self.positions and not getattr(options, f"{purpose}_column")
             if wanted and (position := getattr(finder, purpose)()) is not None:
                 self.positions[purpose] = position
+        if "time" in self.positions and (position := finder.time_of_day()) is not None:
+            self.positions["time_of_day"] = position
 
         if "speaker" in self.positions and self._speakers is None:
             self._speakers = Speakers(self._source, header[self.positions["speaker"]])
@@ -60,7 +65,7 @@ class Columns:
             values.get("label"),
             values.get("id"),
             values.get("conversation"),
-            values.get("time"),
+            date_and_time(values["time"], values["time_of_day"]) if "time_of_day" in values else values.get("time"),
             id_is_unique=self._id_is_unique,
             skip=self._speakers.reason_to_skip(values["speaker"]) if self._speakers else None,
         )
@@ -155,6 +160,11 @@ class _Finder:
 
     def time(self) -> int | None:
         return self._first(names.TIME)
+
+    def time_of_day(self) -> int | None:
+        position = self._first(names.TIME_OF_DAY)
+        values = [] if position is None else list(filter(None, self._values(position)))
+        return position if values and all(map(_CLOCK.match, values)) else None
 
     def id(self) -> int | None:
         position = self._first(names.ID)

@@ -55,6 +55,8 @@ TIME = _tiers(
     r"date|datum|fecha|ts",
     r"time",
 )
+TIME_OF_DAY = _tiers(r"time|timeofday|(uhr)?zeit|hora|heure")
+"""Beside a column of dates."""
 ID = _tiers(r"externalid", r"(message|msg|utterance|comment|event|request|tweet)id|uuid", r"id")
 TRAINING_SET_EXTRA = re.compile(r"|id|idx|index|unnamed0|split|lang|language|locale")
 

@@ -24,6 +24,8 @@ _AGENT = re.compile(
 _WORD = re.compile(r"[^\W\d_]+")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MAX_UNKNOWN = 10
+_UNKNOWN_PER_CUSTOMER = 3
+"""Named agents say about as much as their customers. Far more, and the names may be customers' own."""
 
 
 @lru_cache(maxsize=1024)
@@ -50,7 +52,8 @@ class Speakers:
         self._customers = _keys(source.options.customer)
         self._agents = _keys(source.options.agent)
         self._unknown: dict[str, None] = {}
-        self._found_customer = False
+        self._n_customer_turns = 0
+        self._n_unknown_turns = 0
 
     def reason_to_skip(self, speaker: str) -> str | None:
         speaker = speaker[:200]
@@ -64,10 +67,11 @@ class Speakers:
             elif role == "customer":
                 role = None
         if role == "customer":
-            self._found_customer = True
+            self._n_customer_turns += 1
             return None
         if role == "agent":
             return "agent or bot turn"
+        self._n_unknown_turns += 1
         if len(self._unknown) < _MAX_UNKNOWN:
             self._unknown[speaker] = None
         return "other speaker"
@@ -78,7 +82,8 @@ class Speakers:
             return
         speakers = listed(self._unknown)
         remedy = "Set `customer` to the speakers to keep, `agent` to those to leave out, or `speaker_column` to `none`."
-        if not self._found_customer:
+        is_outnumbered = self._n_unknown_turns >= _UNKNOWN_PER_CUSTOMER * self._n_customer_turns
+        if not self._n_customer_turns or (is_outnumbered and not self._customers):
             raise FormatError(f"Cannot tell which speaker is the customer: found {speakers}. {remedy}")
         if not self._customers:
             self._report.note(f"The turns of {speakers} were left out. {remedy}")

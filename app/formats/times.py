@@ -16,6 +16,7 @@ from app.formats.text import quoted
 _LONGEST = 80
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:[eE]\+?\d+)?")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)[ ,T]*(.*)")
+_DOTTED_CLOCK = re.compile(r"^\d\d?(?:\.\d\d){1,2}")
 # Numbers are told apart by their size, as times from 1990 to 2099.
 _EPOCH_SECONDS = (631_152_000, 4_102_444_800)
 _SPREADSHEET_DAYS = (32_874, 73_051)
@@ -50,8 +51,21 @@ def dated(rows: Iterable[Row], source: Source, look_ahead: Callable[[], Iterable
         )
 
 
+def date_and_time(date: str, time_of_day: str) -> str:
+    """Join a date to the time that another column gives, unless it has one already."""
+    day = date.removesuffix(" 00:00:00")  # A workbook's dates come with it.
+    return f"{day} {time_of_day}" if day and time_of_day and ":" not in day and not _NUMBER.fullmatch(day) else date
+
+
 def parse_time(value: str, day_first: Callable[[], bool]) -> datetime | None:
-    """Read a date with or without a time of day. One that names no zone is left naive or taken as UTC."""
+    """Read a date with or without a time of day. One that names no zone is taken as UTC."""
+    moment = _parse(value, day_first)
+    if moment is None or moment.year == _NO_DATE.year:  # A bare time of day, or what .NET and Go write for none.
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _parse(value: str, day_first: Callable[[], bool]) -> datetime | None:
     if len(value) > _LONGEST:
         return None
     if _NUMBER.fullmatch(value):
@@ -66,8 +80,7 @@ def parse_time(value: str, day_first: Callable[[], bool]) -> datetime | None:
     swap = numeric is not None and (numeric[2] == "." or day_first())
     try:
         if numeric is None:
-            moment = _parse_words(value)
-            return moment if moment.year > _NO_DATE.year else None
+            return _parse_words(value)
         month, day = (numeric[3], numeric[1]) if swap else (numeric[1], numeric[3])
         year = int(numeric[4]) + (2000 if len(numeric[4]) == 2 else 0)
         return datetime.combine(_NO_DATE.replace(year, int(month), int(day)), _time_of_day(numeric[5]))
@@ -86,7 +99,7 @@ def _from_number(number: float) -> datetime | None:
 
 @lru_cache(maxsize=86_400)
 def _time_of_day(value: str) -> time:
-    return _parse_words(value or "00:00").timetz()
+    return _parse_words(_DOTTED_CLOCK.sub(lambda clock: clock[0].replace(".", ":"), value) or "00:00").timetz()
 
 
 def _parse_words(value: str) -> datetime:

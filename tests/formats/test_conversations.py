@@ -35,6 +35,16 @@ def test_speakers_with_only_names_need_an_option(option):
     assert load(content, **option).texts == ["my card", "my refund"]
 
 
+def test_one_guest_does_not_make_agents_of_all_the_named_customers():
+    content = "chat_id,from,text\n" + "".join(
+        f"{name},{name},help\n{name},Bot,one moment\n" for name in ("Ann", "Bob", "Guest 7", "Eve")
+    )
+    with pytest.raises(FormatError, match="found 'Ann', 'Bob', 'Eve'"):
+        load(content)
+    assert load(content, agent="bot").texts == ["help"] * 4
+    assert load(content, customer="guest 7").texts == ["help"]
+
+
 def test_the_senders_of_a_mailbox_are_all_customers():
     senders = ["ann@example.com", "support@example.com", "Bob", "user123", "Eve", "Kim"]
     assert len(load("From,Body\n" + "".join(f"{sender},help\n" for sender in senders)).texts) == 6
@@ -52,6 +62,11 @@ def test_the_opening_request_is_the_earliest_turn_that_is_no_greeting():
     )
     assert loaded.texts == ["where is my card"]
     assert loaded.report.skipped == {"not the opening request": 1, "bare greeting": 2, "agent or bot turn": 1}
+
+
+def test_a_turn_with_a_placeholder_for_its_time_does_not_open_a_conversation():
+    content = "chat_id,sent,text\n1,2025-01-01T10:00,my card\n1,0001-01-01T00:00:00,any news?\n"
+    assert load(content, turns="first").texts == ["my card"]
 
 
 def test_conversations_with_no_id_each_keep_their_opening():

@@ -1,7 +1,9 @@
+from datetime import date, time
+
 import pytest
 
 from app.formats.errors import FormatError
-from tests.formats.files import load
+from tests.formats.files import load, workbook
 
 
 def dates(*values, **options):
@@ -25,12 +27,28 @@ def dates(*values, **options):
         "31/01/2025 18:00",
         "1/31/25 6:00 PM",
         "31.01.2025, 18:00",
+        "31.1.2025 18.00",
         "Fri, 31 Jan 2025 19:00:00 +0100",
         "Fri Jan 31 2025 19:00:00 GMT+0100 (Central European Time)",
     ],
 )
 def test_one_moment_is_read_however_it_is_written(value):
     assert dates(value).times == ["2025-01-31T18:00:00+00:00"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Date,Time,Text\n2025-01-31,18:00,hi\n",
+        "Date,Time,Text\n1/31/2025,6:00 PM,hi\n",
+        "timestamp,time,text\n2025-01-31T18:00Z,19:00,hi\n",
+        "timestamp,time,text\n1738346400,19:00,hi\n",
+        workbook(Log=[["Date", "Time", "Text"], [date(2025, 1, 31), time(18), "hi"]]),
+    ],
+    ids=["iso", "written", "whole timestamp", "epoch", "workbook"],
+)
+def test_a_date_takes_its_time_of_day_from_the_column_beside_it(content):
+    assert load(content).times == ["2025-01-31T18:00:00+00:00"]
 
 
 @pytest.mark.parametrize(("last", "first"), [("13/02/2025", "2025-02-01"), ("02/13/2025", "2025-01-02")])
@@ -44,7 +62,9 @@ def test_dates_that_can_all_be_read_two_ways_need_the_option():
     assert dates("01/02/2025", day_first=True).times == ["2025-02-01T00:00:00+00:00"]
 
 
-@pytest.mark.parametrize("value", ["soon", "10:30", "12", "31/31/2025", "31 Jan 2025 10:00 IST", "1e999"])
+@pytest.mark.parametrize(
+    "value", ["soon", "10:30", "12", "31/31/2025", "31 Jan 2025 10:00 IST", "1e999", "0001-01-01T00:00:00"]
+)
 def test_what_is_no_date_is_reported_or_in_a_named_column_refused(value):
     loaded = dates(value)
     assert loaded.times == [None]
