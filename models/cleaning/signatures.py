@@ -23,6 +23,8 @@ _FOOTER = re.compile(
 _POSTSCRIPT = re.compile(r"p\.? ?s\b", re.IGNORECASE)
 _CONTACT = re.compile(r"\b(?:EMAIL|PHONE|URL|ADDRESS)\b")
 _PARTICLES = frozenset(("de", "del", "da", "di", "la", "le", "van", "von", "der", "bin", "al", "of", "and", "&"))
+# A script with no capitals or no spaces shows a sentence only by its end.
+_SENTENCE_ENDS = ("?", "？", "。", "！", "؟")
 _NAME_WORDS = 4
 _SHORT_LINE = 80
 _SIGNATURE_LINES = 6
@@ -32,8 +34,11 @@ def without_signature(lines: list[str]) -> list[str]:
     """Cut from the first line that ends the message, keeping any postscript. The first line never does."""
     filled = [(position, line) for position, line in enumerate(lines) if line]
     for index, (position, line) in enumerate(filled[1:], 1):
+        previous = filled[index - 1][1]
+        if previous.endswith(":"):  # It announces more, such as an error message between rules.
+            continue
         following = [line for _, line in filled[index + 1 : index + 1 + _SIGNATURE_LINES]]
-        is_apart = not lines[position - 1] and filled[index - 1][1].endswith((".", "?", "!"))
+        is_apart = not lines[position - 1] and previous.endswith((".", "?", "!"))
         if _ends_the_message(line, following) or (is_apart and _is_name_card(line, following)):
             return lines[:position] + [line for line in lines[position:] if _POSTSCRIPT.match(line)]
     return lines
@@ -69,7 +74,7 @@ def _is_name(line: str) -> bool:
     words = re.split(r"[,|(<]| [-–] |Sent from|\b(?:EMAIL|PHONE)\b", line[:_SHORT_LINE].lstrip("-–—~ "))[0].split()
     return (
         0 < len(words) <= _NAME_WORDS
-        and not line.endswith(("?", "!"))
+        and not line.endswith(("!", *_SENTENCE_ENDS))
         and not (len(words) > 2 and line.isupper())
         and all(not word[0].islower() or word in _PARTICLES for word in words)
         and words[0][0].isalpha()
@@ -78,7 +83,7 @@ def _is_name(line: str) -> bool:
 
 
 def _is_sentence(line: str) -> bool:
-    return line.endswith("?") or sum(word.islower() for word in line[: 2 * _SHORT_LINE].split()) > 2
+    return line.endswith(_SENTENCE_ENDS) or sum(word.islower() for word in line[: 2 * _SHORT_LINE].split()) > 2
 
 
 @cache

@@ -54,6 +54,8 @@ def test_a_line_of_chat_or_a_title_is_left_as_it_is(text):
         "It failed.\nOn the form, I wrote:\nplease close my account",
         "I need help with this.\n\nApple Pay",
         "The app says\n---\nyour card is blocked\n---\nWhy?",
+        "The app says:\n---\nCard Declined\nwhenever I pay at the shop",
+        "我的卡丢了。\n谢谢\n请帮我补办一张新卡。",
         "A payment failed.\nSent from my savings account yesterday\nand it never arrived at all",
     ],
 )
