@@ -37,6 +37,12 @@ def cluster_sums(points: Tensor, clusters: Tensor, k: int) -> Tensor:
     return sums.index_add_(0, clusters, points)
 
 
+def cluster_means(points: Tensor, clusters: Tensor, centroids: Tensor) -> Tensor:
+    """An empty cluster keeps its row of `centroids`."""
+    sizes = clusters.bincount(minlength=len(centroids))[:, None]
+    return torch.where(sizes > 0, cluster_sums(points, clusters, len(centroids)) / sizes, centroids)
+
+
 def spread(points: Tensor, k: int, start: Tensor | None, generator: torch.Generator) -> Tensor:
     """`start`, then points far from the centroids so far, until there are k."""
     if start is None or not len(start):
@@ -58,9 +64,7 @@ def _lloyd(points: Tensor, centroids: Tensor) -> Clustering:
     lengths = points.square().sum(dim=1)
     distances, clusters = _squared_distances(points, lengths, centroids).min(dim=1)
     for _ in range(MAX_ITERATIONS):
-        sizes = clusters.bincount(minlength=len(centroids))[:, None]
-        centroids = torch.where(sizes > 0, cluster_sums(points, clusters, len(centroids)) / sizes, centroids)
-        previous = clusters
+        centroids, previous = cluster_means(points, clusters, centroids), clusters
         distances, clusters = _squared_distances(points, lengths, centroids).min(dim=1)
         if torch.equal(clusters, previous):
             break

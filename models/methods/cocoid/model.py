@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from models.clustering.kmeans import Clustering, kmeans
+from models.clustering.kmeans import Clustering, cluster_means, kmeans
 from models.clustering.silhouette import silhouette
 from models.finetuning.backbone import Backbone
 from models.finetuning.heads import fresh_linear
@@ -48,7 +48,8 @@ class CoCoID(Model):
         return F.dropout(self.head(self.backbone(rows, views)), self.settings.dropout)
 
     def assign(self, pooled: Tensor) -> Tensor:
-        return kmeans(self.head(pooled), self.n_clusters, start=self.centroids).clusters
+        features = self.head(pooled)
+        return kmeans(features, self.n_clusters, start=cluster_means(features, self.clusters, self.centroids)).clusters
 
 
 class Pretraining(Stage):
@@ -102,19 +103,24 @@ class SelfTraining(Stage):
         """Eq. 6."""
         features = self.model.features(rows, views=2)
         logits = self.model.cluster_classifier(features)
+        # Mates are in the batch only to be distilled into. As negatives, they would tear their cluster apart.
+        mates = (groups[:, None] == groups).fill_diagonal_(False)
+        contrast = contrastive_loss(features[0], features[1], self.settings.temperature, ignored=mates)
         return (
             F.cross_entropy(logits[0], self.model.clusters[rows])
-            + self.settings.contrastive_weight * contrastive_loss(features[0], features[1], self.settings.temperature)
+            + self.settings.contrastive_weight * contrast
             + self.settings.distillation_weight * distillation_loss(logits[0], logits[1], groups)
         )
 
     def review(self, epoch: int) -> dict[str, float]:
-        """Cluster from the last centroids, which is quick, and afresh, which can escape them. The tighter wins."""
+        """Cluster from the last clusters, which is quick, and afresh, which can escape them. The tighter wins."""
         model = self.model
-        features = model.head(model.backbone.recent())
-        warm = kmeans(features, model.n_clusters, start=model.centroids)
+        features = model.head(model.backbone.refresh_all())
+        # Training has moved the features, so the last centroids may lie nowhere near their texts any more.
+        moved = cluster_means(features, model.clusters, model.centroids)
+        warm = kmeans(features, model.n_clusters, start=moved)
         fresh = kmeans(features, model.n_clusters, seed=torch.initial_seed())
-        self.adopt(align(min(warm, fresh, key=lambda run: run.inertia), model.centroids))
+        self.adopt(align(min(warm, fresh, key=lambda run: run.inertia), moved))
         return {"silhouette": silhouette(features, model.clusters)}
 
     def adopt(self, clustering: Clustering) -> None:

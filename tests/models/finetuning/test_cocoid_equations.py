@@ -80,3 +80,12 @@ def test_groups_hold_every_row_once_beside_mates_of_its_cluster():
     sizes = groups.unique_consecutive(return_counts=True)[1].tolist()
     assert sorted(rows.tolist()) == list(range(14))
     assert sorted(part.tolist() for part in clusters[rows].split(sizes)) == [[0], [0] * 4, [0] * 4, [1] * 4, [3]]
+
+
+def test_an_ignored_pair_is_no_negative(views):
+    first, second = views
+    ignored = torch.zeros(6, 6, dtype=torch.bool)
+    ignored[:5, 5] = True
+    expected = sum(surprise(first, second[:5], row, row, 0.5) for row in range(5)) + surprise(*views, 5, 5, 0.5)
+
+    assert float(contrastive_loss(*views, 0.5, ignored=ignored)) == pytest.approx(expected / 6, rel=1e-5)
