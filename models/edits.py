@@ -144,6 +144,8 @@ class Move(Edit):
     keys: list[int]
     intent_id: str | None
     """None moves the texts to "none of these"."""
+    corpus_revision: int = 0
+    """The corpus's at the time, which tells whether a label came before or after."""
 
     def revise(self, intents: Intents) -> None:
         if self.intent_id:

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from models.arrays import Ints, Mask, evenly
-from models.edits import Intent
+from models.edits import Intent, Move
 from models.methods.interface import UNLABELED
-from models.model import Model
+from models.model import NO_CLUSTER, Model
 from models.placements import Placements
 from models.taxonomy import NO_INTENT, new_intent_id
 from models.texts import ABSENT, Corpus, majority, positions
@@ -28,6 +28,8 @@ class Base:
     model: Model
     """With its edits."""
     placements: Placements
+    relabeled_at: Ints | int = 0
+    """For each text of the new job, the corpus's revision that last set its label since the base, or 0."""
 
 
 @dataclass
@@ -92,20 +94,28 @@ def _carry_edits(seeds: Seeds, corpus: Corpus, base: Base, entries: Ints, label_
     owners = np.where(is_old & (confidences >= base.model.threshold), decisions.nearest[entries], NO_INTENT)
     seeds.former_intents, seeds.former_of_text = taxonomy.intents, np.where(is_old, owners, len(taxonomy.intents))
 
-    # An edit outranks the label that a text had then. A label that was set since is the later word.
+    # Of an edit and a label, the later one holds. A label that changed with no record came with an import.
     labels, labeled = seeds.of_text.copy(), seeds.of_text != UNLABELED
     label_owners = np.array([taxonomy.index.get(intent.id, NO_INTENT) for intent in seeds.intents], dtype=np.int64)
     same_label = is_old & labeled & (np.append(label_clusters, NEW_LABEL)[labels] == placements.labels[entries])
     overruled = same_label & (np.append(label_owners, NO_INTENT)[labels] != owners)
-    seeds.moved = overruled | (np.isin(corpus.keys, base.model.moved_keys()) & (same_label | ~labeled))
+    label_is_later = labeled & np.where(base.relabeled_at, base.relabeled_at > _moved_at(corpus, base), ~same_label)
+    seeds.moved = (overruled | np.isin(corpus.keys, base.model.moved_keys())) & ~label_is_later
     seeds.pinned |= seeds.moved
     seeds.of_text[seeds.moved] = UNLABELED
 
+    # Labels that name an intent, but that the base was not trained on.
+    borrowed = (label_clusters == NEW_LABEL) | (base.model.sources[label_clusters.clip(min=0)] == NO_CLUSTER)
     for index, former in enumerate(taxonomy.intents):
         if not former.edited:
             continue
         intent = next((seeded for seeded in seeds.intents if seeded.id == former.id), former)
         members = np.flatnonzero(owners == index)
+        # A borrowed label joins the intent's clusters. As one more, it would be trained as their rival.
+        spare, trained = (np.flatnonzero((label_owners == index) & kind).tolist() for kind in (borrowed, ~borrowed))
+        borrowing = np.isin(seeds.of_text, spare)
+        if trained:
+            seeds.of_text[borrowing], spare = trained[0], []
         # A merged intent keeps a cluster for each of its parts, since they need not lie together.
         cells, sizes = np.unique(clusters[members[~seeds.pinned[members]]], return_counts=True)
         for cell in cells[sizes >= min(MIN_CELL, sizes.max(initial=0))]:
@@ -115,10 +125,20 @@ def _carry_edits(seeds: Seeds, corpus: Corpus, base: Base, entries: Ints, label_
                 texts = evenly(
                     texts[np.argsort(-confidences[texts], kind="stable")][: -(-len(texts) // 2)], MAX_ANCHORS
                 )
-            own_label = np.flatnonzero((label_clusters == cell) & (label_owners == index))
-            seeds.of_text[texts] = own_label[0] if len(own_label) else seeds.add(intent)
-        first = seeds.intents.index(intent) if intent in seeds.intents else seeds.add(intent)
+            own_labels = [label for label in trained if label_clusters[label] == cell]
+            seed = own_labels[0] if own_labels else spare.pop() if spare else seeds.add(intent)
+            seeds.of_text[texts] = seeds.of_text[borrowing & is_old & (clusters == cell)] = seed
+        first = trained[0] if trained else seeds.intents.index(intent) if intent in seeds.intents else seeds.add(intent)
         seeds.of_text[members[seeds.moved[members]]] = first
+
+
+def _moved_at(corpus: Corpus, base: Base) -> Ints:
+    """For each text, the corpus's revision when an edit of the base last moved it, or 0."""
+    revisions = np.zeros(len(corpus.keys), dtype=np.int64)
+    for edit in base.model.taxonomy.edits:
+        if isinstance(edit, Move):
+            revisions[np.isin(corpus.keys, edit.keys)] = edit.corpus_revision
+    return revisions
 
 
 def inherit(intents: list[Intent], of_text: Ints, seeds: Seeds) -> list[Intent]:

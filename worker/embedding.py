@@ -37,8 +37,8 @@ def obtain_encoder(store: Store, source: EncoderSource) -> tuple[str, Encoder]:
 
 
 class EmbeddingCache:
-    def __init__(self, artifacts: Artifacts, corpus_key: str, revision: str, max_bytes: int) -> None:
-        self.artifacts, self.key = artifacts, f"{corpus_key}/{revision}"
+    def __init__(self, artifacts: Artifacts, corpus_key: str, version: str, max_bytes: int) -> None:
+        self.artifacts, self.key = artifacts, f"{corpus_key}/{version}"
         self.spare_bytes = max_bytes - artifacts.size(corpus_key)
 
     def shards(self) -> Iterator[tuple[str, Ints, Floats]]:

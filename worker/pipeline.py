@@ -12,7 +12,7 @@ import numpy as np
 from app.queueing import FINE_TUNING_METHODS
 from app.settings import AUTO_ENCODER, Settings
 from app.store import Store, corpora, keys, models, results
-from app.store.database import CHUNK, chunks
+from app.store.database import CHUNK
 from app.store.leases import Lease
 from app.store.tables import Job, Model
 from models import artifact
@@ -24,7 +24,7 @@ from models.inheritance import Base
 from models.methods import METHODS
 from models.methods.interface import Task
 from models.progress import Progress
-from models.texts import Corpus
+from models.texts import ABSENT, Corpus, positions
 from worker.embedding import EmbeddingCache, embed, obtain_encoder
 from worker.reporting import Checkpoints, Reporter
 
@@ -43,7 +43,8 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
 
     embedded = 0.06 if job.method in FINE_TUNING_METHODS else 0.7
     cache_bytes = settings.embedding_cache_mb * 2**20
-    cache = EmbeddingCache(store.artifacts, keys.embeddings(job.corpus_id), str(source.revision), cache_bytes)
+    version = f"{source.revision}-{encoder.precision}"
+    cache = EmbeddingCache(store.artifacts, keys.embeddings(job.corpus_id), version, cache_bytes)
     embeddings, n_encoded = embed(corpus, encoder, cache, progress.part(0.01, embedded))
 
     parameters = METHODS[job.method](**job.params)
@@ -61,7 +62,7 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         device=_device(settings.device),
         progress=progress.part(embedded, 0.97),
     )
-    base = Base(models.load(store, base_row), models.load_placements(store, base_row)) if base_row else None
+    base = _base(store, job, base_row, ids, corpus) if base_row else None
     built = build(corpus, task, job.method, parameters, base)
 
     progress.report("saving", 0.97)
@@ -80,7 +81,7 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         "threshold": built.model.threshold,
         "n_texts": len(corpus.texts),
         "n_encoded": n_encoded,
-        "n_truncated": sum(map(encoder.tokenizer.count_truncated, chunks(corpus.texts))),
+        "n_truncated": encoder.tokenizer.count_truncated(corpus.texts),
         "curves": {name: [float(value) for value in curve] for name, curve in built.discovery.curves.items()},
         "base_model_id": job.base_model_id,
         "changes": _changes(base, built) if base else None,
@@ -105,6 +106,16 @@ def _read(store: Store, job: Job, progress: Progress) -> tuple[Ints, Corpus]:
 
     corpus = Corpus.of(rows())
     return np.array(ids), corpus
+
+
+def _base(store: Store, job: Job, row: Model, ids: Ints, corpus: Corpus) -> Base:
+    relabeled_at = np.zeros(len(corpus.texts), dtype=np.int64)
+    if row.corpus_id == job.corpus_id:
+        revisions = corpora.relabeled_between(store, job.corpus_id, row.corpus_revision, job.corpus_revision)
+        found = positions(ids, np.fromiter(revisions, np.int64))
+        known = found != ABSENT
+        np.maximum.at(relabeled_at, corpus.row_texts[found[known]], np.fromiter(revisions.values(), np.int64)[known])
+    return Base(models.load(store, row), models.load_placements(store, row), relabeled_at)
 
 
 def _encoder_for(corpus: Corpus) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from app.curation.effects import Replay
 from app.errors import ConflictError, NotFoundError, StaleError
 from app.serving.catalog import Catalog
-from app.store import Store, edits, members, models, tables
+from app.store import Store, corpora, edits, members, models, tables
 from models import splitting
 from models.arrays import evenly
 from models.edits import Accept, Dismiss, Edit, Merge, Move, Rename, Split
@@ -52,7 +52,8 @@ class Editor:
     def move(self, utterance_ids: list[int], intent_id: str | None) -> tables.Edit:
         keys = np.unique(self.replay.placements.keys[members.entries_of(self.store, self.row, utterance_ids)])
         target = "none of these" if intent_id is None else self._live_name(intent_id)
-        return self._make(Move(keys.tolist(), intent_id), f"Moved {len(keys)} text{'s' * (len(keys) > 1)} to {target}")
+        move = Move(keys.tolist(), intent_id, corpora.get(self.store, self.row.corpus_id).revision)
+        return self._make(move, f"Moved {len(keys)} text{'s' * (len(keys) > 1)} to {target}")
 
     def split(self, intent_id: str, parts: int) -> tables.Edit:
         summary = f"Split {self._live_name(intent_id)} into {parts}"

@@ -69,6 +69,8 @@ class Survey:
         # A label that was set through the API is in none of the user's files.
         lacking = np.isin(np.arange(len(labeled)), members.relabeled_entries(self.store, self.row, since_revision=0))
         eligible = np.where(labeled, lacking | with_labeled, decisions.confidences >= min_confidence)
+        # The model knows nothing of a label that was set since its job, and may contradict it.
+        eligible[list(members.relabeled_entries(self.store, self.row, self.row.corpus_revision))] = False
         for intent in sorted(self.taxonomy.intents, key=lambda intent: intent.name):
             entries = np.flatnonzero(eligible & (decisions.intents == self.taxonomy.index[intent.id]))
             entries = evenly(entries[np.argsort(-decisions.confidences[entries], kind="stable")], EXPORT_POOL)

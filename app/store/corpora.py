@@ -43,6 +43,14 @@ def rows_at(store: Store, corpus_id: str, revision: int) -> Iterator[tuple[int, 
     )
 
 
+def relabeled_between(store: Store, corpus_id: str, after: int, up_to: int) -> dict[int, int]:
+    """The id of each row whose label was set between two revisions, with the last revision that did so."""
+    query = select(Relabeling.utterance_id, func.max(Relabeling.revision)).filter_by(corpus_id=corpus_id)
+    query = query.where(Relabeling.revision.between(after + 1, up_to)).group_by(Relabeling.utterance_id)
+    with store.database.reading() as session:
+        return dict(session.execute(query).all())
+
+
 def remove(store: Store, corpus_id: str, *, cascade: bool) -> None:
     with store.database.writing() as session:
         corpus = lookup.corpus(session, corpus_id, lock=True)

@@ -7,7 +7,7 @@ from models.edits import Move, Rename
 from models.inheritance import Base
 from models.texts import keys_of
 from tests.fixtures.building import names_of_rows
-from tests.fixtures.topics import rows
+from tests.fixtures.topics import rows, topic_of
 
 ROWS = [*rows(), ("zebra volcano opera", None)]
 UNLABELED_REFUND, MISFIT = 20, 160
@@ -75,3 +75,16 @@ def test_a_mislabeled_row_keeps_its_label_and_is_the_only_one_doubted(built):
 
     assert names_of_rows(result)[100] == "refund"
     assert np.flatnonzero(result.placements.doubts[result.row_entries]).tolist() == [100]
+
+
+@pytest.mark.parametrize("topic", ["refund", "password"])
+def test_labels_in_an_edited_intents_name_train_it_as_one_cluster(built, first, topic):
+    members = [row for row, (text, _) in enumerate(ROWS[:160]) if topic_of(text) == topic]
+    intent_id = id_of(first, names_of_rows(first)[members[-1]])
+    labeled = [(text, "mine" if row in members[-10:] else label) for row, (text, label) in enumerate(ROWS)]
+    second = built(labeled, base=edited(first, Rename(intent_id, "mine")), n_intents=4)
+
+    for heir in (second, built(labeled, base=edited(second), n_intents=4)):
+        assert heir.model.classifier.n_clusters == 4
+        assert id_of(heir, "mine") == intent_id
+        assert {names_of_rows(heir)[row] for row in members[-10:]} == {"mine"}
