@@ -1,6 +1,7 @@
 """Where an encoder's weights come from, pinned to one revision."""
 
 import hashlib
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,15 +21,15 @@ class EncoderSource:
         return cls(spelled) if Path(spelled).is_dir() else cls(location, revision or None)
 
     def pinned(self) -> "EncoderSource":
-        """Fill in the revision: a folder's digest, or the hub's latest commit."""
-        if self.revision:
+        """With a revision that names these weights alone: a folder's digest, or a commit, never a branch or a tag."""
+        if re.fullmatch("[0-9a-f]{40}", self.revision or ""):
             return self
         if (folder := Path(self.location)).is_dir():
             return replace(self, revision=_digest(folder))
         from huggingface_hub import hf_hub_download
 
         try:
-            snapshot = Path(hf_hub_download(self.location, "config.json")).parent
+            snapshot = Path(hf_hub_download(self.location, "config.json", revision=self.revision)).parent
         except (OSError, ValueError) as error:
             raise self.unavailable(error) from error
         return replace(self, revision=snapshot.name)

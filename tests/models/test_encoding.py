@@ -79,3 +79,13 @@ def test_int8_rounds_the_vectors_but_keeps_their_direction(fast_folder):
     rounded, exact = (Encoder(fast_folder, precision=precision).embed(texts) for precision in ("int8", "f32"))
 
     assert 0.997 < (rounded * exact).sum(axis=1).mean() < 0.99999
+
+
+def test_a_branch_is_pinned_to_its_commit(monkeypatch):
+    def download(location, filename, revision):
+        return f"/cache/snapshots/commit-of-{revision}/{filename}"
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+
+    assert EncoderSource.parse("org/model@v1").pinned().revision == "commit-of-v1"
+    assert BUILT_IN["fast"].pinned() == BUILT_IN["fast"]
