@@ -61,7 +61,7 @@ class Settings(BaseSettings):
     max_loaded_models: int = Field(8, ge=1)
     """Models that one API process keeps in memory. The least recently used go first, aliased ones last."""
     max_waiting_texts: int = Field(4096, ge=1)
-    """Texts that may wait for one encoder. Further requests get a 429."""
+    """Texts that may wait for one encoder, in short requests and again in those of over 256. Past it comes a 429."""
     max_saved_utterances: int = Field(100_000, ge=0)
     """The most live traffic that aliases may save to one corpus."""
 

@@ -31,20 +31,26 @@ class Batcher:
     def __init__(self, encoder: Encoder, max_waiting_texts: int) -> None:
         self.encoder, self._max_waiting_texts = encoder, max_waiting_texts
         self._waiting: deque[_Piece] = deque()
-        self._waiting_texts = 0
+        self._waiting_texts = self._bulk_texts = 0
         self._draining: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "inference")
 
     async def confidences(self, model: Model, texts: Sequence[str]) -> AsyncIterator[Floats]:
         """(texts, intents) for each piece of a request. It goes a piece at a time, so that short ones can pass it."""
-        if self._waiting_texts >= self._max_waiting_texts:
+        # Long requests have a limit of their own, so that they cannot shut short ones out.
+        bulk = len(texts) if len(texts) > BATCH_TEXTS else 0
+        if max(self._waiting_texts, self._bulk_texts if bulk else 0) >= self._max_waiting_texts:
             raise OverloadedError("Too many texts are waiting to be classified. Try again shortly.")
-        for start in range(0, len(texts), BATCH_TEXTS):
-            piece = _Piece(model, texts[start : start + BATCH_TEXTS], asyncio.get_running_loop().create_future())
-            self._waiting.append(piece)
-            self._waiting_texts += len(piece.texts)
-            self._draining = self._draining or asyncio.create_task(self._drain())
-            yield await piece.answer
+        self._bulk_texts += bulk
+        try:
+            for start in range(0, len(texts), BATCH_TEXTS):
+                piece = _Piece(model, texts[start : start + BATCH_TEXTS], asyncio.get_running_loop().create_future())
+                self._waiting.append(piece)
+                self._waiting_texts += len(piece.texts)
+                self._draining = self._draining or asyncio.create_task(self._drain())
+                yield await piece.answer
+        finally:
+            self._bulk_texts -= bulk
 
     async def _drain(self) -> None:
         while batch := self._take_batch():

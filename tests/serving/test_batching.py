@@ -64,6 +64,14 @@ def test_a_full_queue_refuses_only_the_newcomer():
     assert [type(answer) for answer in answers] == [np.ndarray, np.ndarray, OverloadedError]
 
 
+def test_long_requests_count_in_full_but_shut_no_short_one_out():
+    batcher, long = Batcher(Lengths(), 3 * BATCH_TEXTS), (Times(1), ["a"] * (4 * BATCH_TEXTS))
+
+    for _ in range(2):
+        answers = together(batcher, long, long, (Times(1), ["b"]))
+        assert [type(answer) for answer in answers] == [np.ndarray, OverloadedError, np.ndarray]
+
+
 @pytest.mark.parametrize("first", ["fail", "fine"])
 def test_the_batcher_outlives_a_failed_batch(first):
     batcher = Batcher(Lengths(), 100)
