@@ -18,7 +18,7 @@ from app.store.tables import Table
 T = TypeVar("T")
 CHUNK = 10_000
 """Rows in one short transaction, and values in one IN list: both databases limit a statement's parameters."""
-LOCK_SECONDS = 120
+LOCK_SECONDS, SCRUB_SECONDS = 120, 10
 DEAD_PEER_DETECTION = {"keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 """Without these, a query to a host that has vanished waits for hours."""
 
@@ -143,8 +143,12 @@ class SQLite(Database):
 
     def scrub(self) -> None:
         """Freed pages are zeroed as they go, but the write-ahead log still holds their old contents."""
-        with self._outages(), self._turn(), closing(sqlite3.connect(self.path, timeout=10)) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        for _ in range(LOCK_SECONDS // SCRUB_SECONDS):  # Writers get their turn in between.
+            with self._outages(), self._turn(), closing(sqlite3.connect(self.path, SCRUB_SECONDS)) as connection:
+                is_being_read = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            if not is_being_read:
+                return
+        raise UnavailableError("The rows are deleted, but a long read keeps their text in the database's log for now.")
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

@@ -61,6 +61,7 @@ def append(store: Store, corpus_id: str, upload: Upload, *, replacing: str | Non
     imported = _add(store, corpus_id, upload, replacing=replacing)
     if replacing:
         purging.purge_import(store, replacing)
+        store.artifacts.remove(keys.embeddings(corpus_id))
     return imported
 
 
