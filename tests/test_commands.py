@@ -62,4 +62,6 @@ def test_evaluate_scores_a_labeled_file_and_keeps_nothing(served, log):
 
     assert re.search(r"mean( +100\.0){6} +4\.0", result.stdout), result.stdout + result.stderr
     assert served.api.items("/v1/corpora") == before
+    everything_shown = ("--known", "1", "--labeled", "1")
+    assert "none could be" in served.run("evaluate", log(rows(known=TOPICS, labeled=40)), *everything_shown).stderr
     assert "144 rows have no label" in served.run("evaluate", log(rows())).stderr

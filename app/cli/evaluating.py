@@ -32,8 +32,10 @@ def evaluate(api: Client, file: Path, options: list[str], job: Mapping[str, Any]
     runs = []
     for seed in range(protocol.seeds):
         labels = hide_labels(gold, seed, protocol.known_share, protocol.labeled_share)
+        if not (hidden := [row for row, label in enumerate(labels) if label is None]):
+            raise InvalidError("Every row would keep its label, so none could be scored. Lower --labeled or --known.")
         predicted, n_intents = _run(api, texts, labels, {**job, "seed": seed})
-        shares = astuple(score(gold, predicted, set(labels)))
+        shares = astuple(score([gold[row] for row in hidden], [predicted[row] for row in hidden], set(labels)))
         runs.append([*(None if share is None else 100 * share for share in shares), n_intents])
 
     table = Table("Seed", *(Column(heading, justify="right") for heading in HEADINGS), box=SIMPLE_HEAD)
@@ -46,7 +48,7 @@ def evaluate(api: Client, file: Path, options: list[str], job: Mapping[str, Any]
             style="bold",
         )
     Console().print(
-        f"{len(texts):,} utterances, {len(set(gold))} intents; each row is scored by its nearest intent.", table
+        f"{len(texts):,} utterances, {len(set(gold))} intents; each row whose label was hidden is scored.", table
     )
 
 
