@@ -9,6 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from models.arrays import Floats, Ints, unit
+from models.edits import OVERRULED
 from models.head import Head
 from models.lexicon import Lexicon, Words
 
@@ -66,7 +67,9 @@ class Classifier:
 
     def score(self, texts: Sequence[str], embeddings: Floats) -> Scores:
         fits, points = self.fits(texts, embeddings)
-        return Scores(self.confidences(fits), points)
+        confidences = self.confidences(fits)
+        confidences[[not text for text in texts]] *= OVERRULED
+        return Scores(confidences, points)
 
     def fits(self, texts: Sequence[str], embeddings: Floats) -> tuple[Floats, Floats]:
         """How well each text fits each cluster, up to 1, and the texts' points."""

@@ -51,7 +51,6 @@ class Model:
         keys = keys_of(texts)
         scores = self.classifier.score(texts, embeddings)
         confidences = select(scores.confidences, self.sources)
-        confidences[[not text for text in texts]] *= OVERRULED
         pins = positions(self.pins.keys, keys)
         if len(rows := np.flatnonzero(pins != ABSENT)):
             confidences[rows] = pinned(confidences[rows], self.pins.clusters[pins[rows]], self.sources, self.threshold)

@@ -4,7 +4,6 @@ import numpy as np
 
 from models.arrays import Floats, Ints, Mask, unit
 from models.clustering.sphere import fragments, sums
-from models.finetuning.sampling import fair_order
 from models.methods.interface import UNLABELED
 
 MAX_TEXTS = 24_000
@@ -29,6 +28,16 @@ def sample(embeddings: Floats, labels: Ints, seed: int, limit: int = MAX_TEXTS) 
         odds = distances.astype(np.float64) ** MISFIT_POWER + 1e-12
         taken = np.concatenate([taken, rng.choice(left, n_misfits, replace=False, p=odds / odds.sum())])
     return np.sort(taken)
+
+
+def fair_order(labels: Ints, seed: int) -> Ints:
+    """The rows in a random order that takes the labels in turn, and an unlabeled row for each labeled one."""
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    grouped = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    groups = labels[grouped]
+    ranks = np.arange(len(groups)) - np.searchsorted(groups, groups)
+    turns = np.where(groups == UNLABELED, ranks, ranks * (labels.max() + 1))
+    return grouped[np.argsort(turns, kind="stable")]
 
 
 def hold_out(labels: Ints, seed: int) -> Mask:

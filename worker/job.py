@@ -81,6 +81,8 @@ def explain(error: Exception) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "The worker ran out of memory. Give it more, or use a smaller encoder such as `fast`."
+    if type(error).__name__ == "OutOfMemoryError":  # By name, since not every failed job has loaded torch.
+        return "The GPU ran out of memory. Free it of other work, or set INTENTSCOPE_DEVICE=cpu on the worker."
     if isinstance(error, OSError):
         return f"The worker could not read or write a file: {error.strerror or type(error).__name__}."
     return f"The job met an unexpected {type(error).__name__}, a fault in intentscope. See the worker's log."

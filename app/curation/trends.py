@@ -43,7 +43,7 @@ class IntentTrend(BaseModel):
     baseline_count: int
     share: float
     baseline_share: float
-    change: float = Field(description="`share` less `baseline_share`.")
+    change: float = Field(description="`share` less `baseline_share`; 0 if either period has no rows.")
     counts: list[int] = Field(description="The volume in each of `buckets`.")
 
 
@@ -84,7 +84,7 @@ def trends(volumes: Sequence[tuple[date, str | None, int]], intents: Sequence[In
             baseline_count=baseline_counts[intent_id],
             share=share,
             baseline_share=baseline_share,
-            change=share - baseline_share,
+            change=share - baseline_share if period.n_utterances and baseline.n_utterances else 0,
             counts=[series[intent_id, bucket] for bucket in buckets],
         )
 

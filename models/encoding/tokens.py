@@ -8,6 +8,8 @@ import tokenizers
 
 from models.arrays import Ints
 
+BLOCK = 8192
+
 
 @dataclass(frozen=True)
 class Tokenizer:
@@ -31,11 +33,12 @@ class Tokenizer:
         ids[mask] = np.concatenate(rows)
         return ids, mask.astype(np.int64)
 
-    def _encodings(self, texts: Sequence[str]) -> list[tokenizers.Encoding]:
-        return self.backend.encode_batch_fast([self.prompt + text for text in texts])
+    def _encodings(self, texts: Sequence[str]) -> Iterator[tokenizers.Encoding]:
+        for start in range(0, len(texts), BLOCK):  # An encoding takes far more memory than its ids.
+            yield from self.backend.encode_batch_fast([self.prompt + text for text in texts[start : start + BLOCK]])
 
 
-def batches_by_length(lengths: Sequence[int], max_tokens: int, max_padding: int = 32) -> Iterator[list[int]]:
+def batches_by_length(lengths: Sequence[int], max_tokens: int, max_padding: int) -> Iterator[list[int]]:
     """Group row numbers, shortest first, within limits on each batch's size and wasted tokens."""
     batch: list[int] = []
     real_tokens = 0

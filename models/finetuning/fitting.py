@@ -16,11 +16,11 @@ from models.errors import ModelError
 from models.finetuning import checkpoints
 from models.finetuning.backbone import CACHE_TYPE, Backbone, CachedBackbone, FrozenBackbone, rescale
 from models.finetuning.packed import ARCHITECTURES
-from models.finetuning.sampling import fair_order
 from models.finetuning.trainer import Model, Trainer
 from models.methods.interface import UNLABELED, Learned, Task
 from models.methods.presets import SMALLEST_BATCH, TuningParameters
 from models.progress import Progress
+from models.sampling import fair_order
 
 P = TypeVar("P", bound=TuningParameters)
 Build = Callable[[Backbone, Tensor, int, P], Model]

@@ -28,7 +28,7 @@ class Task:
     encoder: Encoder
     source: EncoderSource
     workspace: Path
-    """A folder that outlives a crash of the job: checkpoints and a fine-tuned encoder go here."""
+    """For checkpoints, which the job's next attempt finds here again, and for a fine-tuned encoder."""
     n_intents: int | None = None
     """An upper bound on known and new intents together; estimated when None."""
     granularity: Granularity = "normal"

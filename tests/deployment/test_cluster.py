@@ -4,7 +4,7 @@ import psutil
 
 from app.queueing import DEFAULT_QUEUE, Broker
 from tests.deployment.system import many_rows, outcome
-from tests.fixtures.client import ok
+from tests.fixtures.client import as_csv, ok
 from tests.fixtures.deployments import stop
 from tests.fixtures.servers import eventually
 from tests.fixtures.topics import rows, sentences
@@ -75,15 +75,16 @@ def test_a_corpus_deleted_during_its_job_leaves_nothing(cluster, start_worker):
     cluster.assert_sound()
 
 
-def test_a_job_is_unmoved_by_many_rows_that_arrive_during_it(cluster, start_worker, hub):
+def test_a_job_is_unmoved_by_a_million_rows_that_arrive_during_it(cluster, start_worker, hub):
     start_worker()
     api, corpus = cluster.api, cluster.api.upload(rows())
     with hub.holding():
         job = api.start_job(corpus, encoder="held")
         hub.await_jobs()
-        api.add(corpus, many_rows(30_000))
+        upload = {"file": ("large.csv", as_csv(many_rows(1_000_000)))}
+        ok(api.post(f"/v1/corpora/{corpus['id']}/files", files=upload))
 
     assert outcome(api, job) == ("succeeded", 1)
     model = ok(api.get(f"/v1/models/{api.finished(job)['model_id']}"))
-    assert (model["n_utterances"], model["n_utterances_since"]) == (160, 30_000)
+    assert (model["n_utterances"], model["n_utterances_since"]) == (160, 1_000_000)
     cluster.assert_sound()

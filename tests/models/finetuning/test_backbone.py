@@ -10,9 +10,9 @@ from models.finetuning.backbone import CachedBackbone
 from models.finetuning.heads import linear_head
 from models.finetuning.neighborhoods import nearest_neighbors, with_neighbors
 from models.finetuning.packed import ARCHITECTURES, PackedLayer, Packing
-from models.finetuning.sampling import fair_order
 from models.methods.cocoid import Parameters
 from models.progress import SILENT
+from models.sampling import fair_order
 
 TOKEN_IDS = [list(range(5 + row, 5 + row + length)) for row, length in enumerate([7, 3, 12, 3, 1, 7, 20])]
 ROWS = torch.arange(len(TOKEN_IDS))
