@@ -46,14 +46,14 @@ class Placements:
         return self.points[entries].astype(np.float32)
 
     def decide(self, taxonomy: Taxonomy, threshold: float) -> Decisions:
-        parts = []
-        for start in range(0, len(self), BLOCK):
-            block = slice(start, start + BLOCK)
-            clusters = self.clusters[block]
-            confidences = np.zeros((len(clusters), len(taxonomy.cluster_intents)), dtype=np.float32)
-            confidences[np.arange(len(clusters)), clusters] = self.confidences[block]
+        """Most entries go where their cluster goes, so only the others are routed one by one."""
+        n_clusters = len(taxonomy.cluster_intents)
+        of_cluster = np.array([taxonomy.index[taxonomy.intent_of_cluster(each).id] for each in range(n_clusters)])
+        nearest, top = of_cluster[self.clusters], self.confidences.copy()
+        singled_out = np.flatnonzero(taxonomy.depends_on_text(self.clusters, self.keys))
+        for block in np.array_split(singled_out, 1 + len(singled_out) // BLOCK):
+            confidences = np.zeros((len(block), n_clusters), dtype=np.float32)
+            confidences[np.arange(len(block)), self.clusters[block]] = self.confidences[block]
             routed = taxonomy.route(confidences, self.points[block], self.keys[block])
-            parts.append(taxonomy.decide(routed, threshold))
-        return Decisions(
-            *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Decisions))
-        )
+            nearest[block], top[block] = routed.argmax(axis=1), routed.max(axis=1)
+        return taxonomy.settle(nearest, top, threshold)

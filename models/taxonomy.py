@@ -6,7 +6,7 @@ from secrets import token_hex
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats, Ints, Mask
 from models.edits import Board, Edit, Intent, Intents, Merge, Move, Points, Split
 
 NO_INTENT = -1
@@ -69,8 +69,20 @@ class Taxonomy:
         return confidences[:, self._live_columns]
 
     def decide(self, confidences: Floats, threshold: float) -> Decisions:
-        nearest, top = confidences.argmax(axis=1), confidences.max(axis=1)
+        return self.settle(confidences.argmax(axis=1), confidences.max(axis=1), threshold)
+
+    def settle(self, nearest: Ints, top: Floats, threshold: float) -> Decisions:
         return Decisions(np.where((top < threshold) | self.dismissed[nearest], NO_INTENT, nearest), nearest, top)
+
+    def depends_on_text(self, clusters: Ints, keys: Ints) -> Mask:
+        """Where a text's cluster does not settle its intent: it was moved, or its intent was split."""
+        owners, depends = np.array(self.cluster_intents, dtype=object), np.zeros(len(keys), dtype=bool)
+        for edit in self._reroutings:
+            if isinstance(edit, Merge):
+                owners[np.isin(owners, edit.intent_ids)] = edit.into
+            else:
+                depends |= np.isin(keys, edit.keys) if isinstance(edit, Move) else (owners == edit.intent_id)[clusters]
+        return depends
 
     def intent_of_cluster(self, cluster: int) -> Intent:
         """Follows merges; of a split, the parent."""

@@ -6,7 +6,7 @@ Every step can be repeated, so a purge that a crash cuts short is finished by th
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Select, delete, exists, select, update
+from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from app.store import Store, keys
@@ -98,15 +98,18 @@ def purge_corpus(store: Store, corpus_id: str) -> None:
 
 
 def purge_import(store: Store, import_id: str) -> None:
+    done = 0  # PostgreSQL keeps deleted rows for a while, and would read past them all for each chunk.
     while True:
         with store.database.writing() as session:
             row = session.get(Import, import_id, with_for_update=True)
             if not row or row.state != State.DELETED:
                 return None
             row.updated_at = now()
-            ids = select(Utterance.id).where(Utterance.import_id == import_id).order_by(Utterance.id).limit(CHUNK)
-            if session.scalar(ids.limit(1)):
+            left = select(Utterance.id).where(Utterance.import_id == import_id, Utterance.id > done)
+            ids = left.order_by(Utterance.id).limit(CHUNK)
+            if last := session.scalar(select(func.max(ids.subquery().c.id))):
                 delete_rows(session, row.corpus_id, ids)
+                done = last
                 continue
             if row.revision:
                 recount_models(session, row.corpus_id)
@@ -115,18 +118,17 @@ def purge_import(store: Store, import_id: str) -> None:
 
 
 def purge_model(store: Store, model_id: str) -> None:
-    own = Member.model_id == model_id
-    while True:
+    last: int | None = 0
+    while last is not None:
+        left = (Member.model_id == model_id) & (Member.utterance_id >= last)
         with store.database.writing() as session:
             if not (row := session.get(Model, model_id, with_for_update=True)):
                 return
             row.updated_at = now()
             last = session.scalar(
-                select(Member.utterance_id).where(own).order_by(Member.utterance_id).offset(CHUNK).limit(1)
+                select(Member.utterance_id).where(left).order_by(Member.utterance_id).offset(CHUNK).limit(1)
             )
-            session.execute(delete(Member).where(own, *([Member.utterance_id < last] if last else [])))
-        if not last:
-            break
+            session.execute(delete(Member).where(left, *([Member.utterance_id < last] if last else [])))
     store.artifacts.remove(keys.model(row))
     with store.database.writing() as session:
         for table in (Intent, Edit):

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from models.edits import Dismiss, Intent, Merge, Move, Split
 from models.errors import ModelError
+from models.placements import Placements
 from models.taxonomy import NO_INTENT, Taxonomy
 from models.texts import Corpus
 
@@ -41,6 +42,23 @@ def test_a_moved_text_follows_its_intent_through_later_edits():
 def test_an_edit_of_an_intent_that_was_merged_away_is_refused():
     with pytest.raises(ModelError, match="no intent b"):
         FOUND.with_edits([Merge(["b"], "a"), Dismiss("b")])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_stored_texts_are_decided_as_live_ones_after_any_edits(seed):
+    rng, taxonomy = np.random.default_rng(seed), Taxonomy([Intent(name, name) for name in "abcdef"], "abcdefa")
+    for part in "vwxyz":
+        first, second = rng.choice(list(taxonomy.index), 2, replace=False).tolist()
+        split = Split(first, {part: part}, rng.normal(size=(2, 2)).tolist())
+        edits = [Merge([first], second), split, Move([int(rng.integers(60))], first), Move([0], None), Dismiss(first)]
+        taxonomy = taxonomy.with_edits([*taxonomy.edits, edits[rng.integers(5)]])
+    keys, clusters, points = np.arange(60), rng.integers(7, size=60), rng.normal(size=(60, 2))
+    confidences = rng.random(60, dtype=np.float32)
+
+    stored = Placements(keys, None, clusters, confidences, None, None, points).decide(taxonomy, 0.3)
+    live = taxonomy.decide(taxonomy.route(np.eye(7)[clusters] * confidences[:, None], points, keys), 0.3)
+
+    np.testing.assert_equal(vars(stored), vars(live))
 
 
 @given(st.lists(st.tuples(st.sampled_from(["x", "y", "z"]), st.sampled_from([None, "a", "b"])), min_size=1))
