@@ -46,7 +46,7 @@ def test_an_edit_of_an_intent_that_was_merged_away_is_refused():
 
 @pytest.mark.parametrize("seed", range(30))
 def test_stored_texts_are_decided_as_live_ones_after_any_edits(seed):
-    rng, taxonomy = np.random.default_rng(seed), Taxonomy([Intent(name, name) for name in "abcdef"], "abcdefa")
+    rng, taxonomy = np.random.default_rng(seed), Taxonomy([Intent(name, name) for name in "abcdef"], [*"abcdefa"])
     for part in "vwxyz":
         first, second = rng.choice(list(taxonomy.index), 2, replace=False).tolist()
         split = Split(first, {part: part}, rng.normal(size=(2, 2)).tolist())
