@@ -24,8 +24,8 @@ class Parameters(TuningParameters):
             "guided": False,
             "trainable_layers": 1,
             "batch_size": 256,
-            "learning_rate": 5e-5,
-            "head_learning_rate": 5e-5,
+            "learning_rate": 2e-5,  # The authors' code's. The paper says 5e-5.
+            "head_learning_rate": 2e-5,
             "dropout": 0.1,
             "threshold_step": 0.0099,
             "refinement_epochs": 100,
