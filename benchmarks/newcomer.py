@@ -19,7 +19,7 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> repo
     train, rng = datasets.load(args.data, args.dataset), np.random.default_rng(seed)
     is_newcomer = np.array(train.labels) == rng.choice(sorted(set(train.labels)))
     old, new = np.flatnonzero(~is_newcomer), rng.choice(np.flatnonzero(is_newcomer), NEWCOMER_ROWS, replace=False)
-    labels = evaluation.hide_labels([train.labels[row] for row in old], seed, args.known) + [None] * NEWCOMER_ROWS
+    labels = evaluation.hide_labels([train.labels[row] for row in old], seed, 1, args.labeled) + [None] * NEWCOMER_ROWS
     rows = np.concatenate([old, new])
     texts = [train.texts[row] for row in rows]
     model = harness.Trainer(encoder).fit(texts, labels, seed)
@@ -35,9 +35,9 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> repo
 def main() -> None:
     options = harness.parser(__doc__)
     options.add_argument("dataset")
-    options.add_argument("--known", type=float, default=1.0, help="the share of the other intents that have labels")
+    options.add_argument("--labeled", type=float, default=evaluation.LABELED_SHARE, help="of the other intents' rows")
     args = options.parse_args()
-    setting = {"newcomer": args.dataset, "encoder": args.encoder, "known": args.known}
+    setting = {"newcomer": args.dataset, "encoder": args.encoder, "labeled": args.labeled}
     reporting.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
 
 

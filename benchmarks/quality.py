@@ -31,7 +31,8 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed
     seconds = time.perf_counter() - started
     confidences = model.confidences(scored.texts)
     shares = asdict(evaluation.score(scored.labels, confidences.argmax(axis=1).tolist(), labels))
-    shares["unassigned"] = float((confidences.max(axis=1) < model.discovery.classifier.threshold).mean())
+    for name, rows in {"unassigned": model.confidences(train.texts), "scored_as_none": confidences}.items():
+        shares[name] = float((rows.max(axis=1) < model.discovery.classifier.threshold).mean())
     return reporting.percents(shares) | {"intents": confidences.shape[1], "seconds": seconds}
 
 
