@@ -85,10 +85,10 @@ def discover(
     classify: Annotated[list[str] | None, typer.Option(help="A sentence to classify afterwards.")] = None,
 ) -> None:
     """Upload a log, run a job and print the intents. No server need be running."""
-    from app.cli import client, discovering
+    from app.cli import client, connecting, discovering
 
     job = {"method": method, "encoder": encoder, "n_intents": n_intents, "granularity": granularity, "seed": seed}
-    with client.connect(url, api_key, data_dir) as api:
+    with connecting.connect(url, api_key, data_dir) as api:
         discovering.discover(api, file, option or [], job | {"params": client.parse_params(params)}, classify or [])
 
 
@@ -108,10 +108,10 @@ def evaluate(
     option: Options = None,
 ) -> None:
     """Score a method on your own labeled file: hide most labels, discover, and compare."""
-    from app.cli import client, evaluating
+    from app.cli import client, connecting, evaluating
 
     job = {"method": method, "encoder": encoder, "params": client.parse_params(params)}
-    with client.connect(url, api_key, data_dir) as api:
+    with connecting.connect(url, api_key, data_dir) as api:
         evaluating.evaluate(api, file, option or [], job, evaluating.Protocol(known, labeled, k_given, seeds))
 
 

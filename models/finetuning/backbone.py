@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from models.arrays import Floats
+from models.autocast import mixed_precision
 from models.finetuning.packed import PackedLayer, Packing, position_bias
 from models.methods.presets import TuningParameters
 from models.progress import Progress
@@ -20,15 +21,6 @@ CACHE_TYPE = torch.bfloat16
 
 def rescale(pooled: Tensor) -> Tensor:
     return POOLED_LENGTH * F.normalize(pooled, dim=-1)
-
-
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """bf16 where the hardware has it. Emulated, it is slower than fp32."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
 class Backbone(nn.Module, ABC):

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from models.arrays import Floats, Ints
-from models.finetuning.backbone import mixed_precision
+from models.autocast import mixed_precision
 from models.head import Head
 from models.methods.interface import UNLABELED, Task
 
