@@ -9,12 +9,12 @@ from torch import Tensor, nn
 from models.clustering.kmeans import kmeans
 from models.finetuning.backbone import Backbone
 from models.finetuning.heads import fresh_linear, linear_head
-from models.finetuning.trainer import Curves, Model, Stage
+from models.finetuning.trainer import Curves, Model, Stage, epochs_since_peak
 from models.head import Head
 from models.methods.cdac_plus import Parameters, losses
 from models.methods.interface import UNLABELED
 
-SETTLED_SHARE = 0.001
+SETTLED_SHARE, PATIENCE = 0.001, 10
 RESTARTS = 10
 
 
@@ -96,7 +96,7 @@ class Pairwise(Stage):
 
 
 class Refinement(Stage):
-    """Trains towards sharpened assignments, until next to none of them change."""
+    """Trains towards sharpened assignments, until next to none of them change, or no fewer than before."""
 
     name = "refinement"
 
@@ -120,7 +120,8 @@ class Refinement(Stage):
         return {"changed_share": float((self.model.clusters != previous).float().mean())}
 
     def finished(self, curves: Curves) -> bool:
-        return curves.get("changed_share", [1])[-1] < SETTLED_SHARE
+        shares = curves.get("changed_share", [1])
+        return shares[-1] < SETTLED_SHARE or epochs_since_peak([-share for share in shares]) >= PATIENCE
 
     def _set_targets(self, pooled: Tensor) -> None:
         q = self.model.soft_assignment(pooled)

@@ -5,6 +5,7 @@ import torch
 
 from models.methods.cdac_plus import losses
 from models.methods.cdac_plus.guided import far_from_labels, merge_entangled
+from models.methods.cdac_plus.model import Refinement
 
 
 def test_the_published_thresholds_meet_after_46_epochs():
@@ -107,3 +108,11 @@ def test_clusters_are_joined_only_when_more_entangled_than_any_two_labels(crossi
         neighbors[10 * source : 10 * source + count] = 10 * target
 
     assert merge_entangled(neighbors, clusters, n_known, min_share=0.08)[::10].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("shares", "finished"),
+    [([0.02, 0.002], False), ([0.02, 0.0009], True), ([0.01] + [0.02] * 9, False), ([0.01] + [0.02] * 10, True)],
+)
+def test_refinement_ends_when_assignments_settle_or_have_stopped_settling(shares, finished):
+    assert Refinement.finished(None, {"changed_share": shares}) == finished
