@@ -118,9 +118,9 @@ def purge_import(store: Store, import_id: str) -> None:
 
 
 def purge_model(store: Store, model_id: str) -> None:
-    last: int | None = 0
-    while last is not None:
-        left = (Member.model_id == model_id) & (Member.utterance_id >= last)
+    start = 0
+    while True:
+        left = (Member.model_id == model_id) & (Member.utterance_id >= start)
         with store.database.writing() as session:
             if not (row := session.get(Model, model_id, with_for_update=True)):
                 return
@@ -129,6 +129,9 @@ def purge_model(store: Store, model_id: str) -> None:
                 select(Member.utterance_id).where(left).order_by(Member.utterance_id).offset(CHUNK).limit(1)
             )
             session.execute(delete(Member).where(left, *([Member.utterance_id < last] if last else [])))
+        if not last:
+            break
+        start = last
     store.artifacts.remove(keys.model(row))
     with store.database.writing() as session:
         for table in (Intent, Edit):
