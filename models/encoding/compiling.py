@@ -16,6 +16,8 @@ MIN_INT8_WIDTH = 768
 """Narrower encoders gain little time by it, and lose more precision."""
 ACTIVATION_GROUP = 64
 """How many of a token's features share a scale. With one scale for all, a few huge features would ruin the rest."""
+KEPT_KERNELS = 256
+"""Each shape of batch gets kernels of its own. With OpenVINO's 5,000, memory creeps up for a long time."""
 
 
 def precisions(width: int) -> list[Precision]:
@@ -34,6 +36,7 @@ def compile_graph(path: Path, precision: Precision, *, bulk: bool) -> Any:
         "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32",
         "DYNAMIC_QUANTIZATION_GROUP_SIZE": ACTIVATION_GROUP,
         "PERFORMANCE_HINT": "THROUGHPUT" if bulk else "LATENCY",
+        "CPU_RUNTIME_CACHE_CAPACITY": KEPT_KERNELS,
         "ENABLE_CPU_PINNING": False,  # Pinned threads could not leave a core that another process keeps busy.
     }
     return core.compile_model(_quantize(graph) if precision == "int8" else graph, "CPU", options)
