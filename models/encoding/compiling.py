@@ -12,8 +12,8 @@ import openvino  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
 
 Precision = Literal["int8", "bf16", "f32"]
-MIN_INT8_WIDTH = 768
-"""Narrower encoders gain little time by it, and lose more precision."""
+MIN_INT8_WIDTH = 384
+"""The narrowest that was measured. A narrower encoder loses more precision."""
 ACTIVATION_GROUP = 64
 """How many of a token's features share a scale. With one scale for all, a few huge features would ruin the rest."""
 KEPT_KERNELS = 256

@@ -43,7 +43,7 @@ def test_the_exported_encoder_agrees_with_sentence_transformers(fast_encoder):
     source = BUILT_IN["fast"]
     expected = SentenceTransformer(source.location, revision=source.revision, device="cpu").encode(texts)
 
-    assert (fast_encoder.embed(texts) * expected).sum(axis=1).min() > 0.999
+    assert (fast_encoder.embed(texts) * expected).sum(axis=1).min() > 0.995
 
 
 def test_a_folder_without_a_model_is_refused_in_plain_words(tmp_path):
