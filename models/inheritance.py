@@ -1,7 +1,7 @@
 """Carries ids, names and edits from a base model into the next job.
 
-An intent that a user has edited is kept by force: its surest members, or after a split all, join the training as
-if they had labels. Every other intent is found afresh, and inherits from the one with which it shares most members.
+An intent that a user has edited is kept by force: its members join the training as if they had labels.
+Every other intent is found afresh, and inherits from the one with which it shares most members.
 """
 
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ from models.taxonomy import NO_INTENT, new_intent_id
 from models.texts import ABSENT, Corpus, majority, positions
 
 NEW_LABEL = -2
-MAX_ANCHORS = 100
+MAX_ANCHORS = 300
 MIN_CELL = 3
 MIN_OVERLAP = 0.5
 
@@ -55,25 +55,56 @@ class Seeds:
         return len(self.intents) - 1
 
 
+@dataclass(frozen=True)
+class Past:
+    """What the base made of the new job's texts and labels. Clusters and intents are numbered as in the base."""
+
+    is_old: Mask
+    labels: Ints
+    clusters: Ints
+    owners: Ints
+    """Each text's intent, dismissed or not, or NO_INTENT."""
+    label_clusters: Ints
+    label_owners: Ints
+
+
 def seeds_of(corpus: Corpus, base: Base | None) -> Seeds:
     labels = corpus.text_labels()
     intents = [Intent(new_intent_id(), label, known=True) for label in corpus.label_names]
     seeds = Seeds(list(corpus.label_names), intents, labels.copy(), labels != UNLABELED, np.zeros(len(labels), bool))
     if base:
-        order = np.argsort(base.placements.keys, kind="stable")
-        found = positions(base.placements.keys[order], corpus.keys)
-        entries = np.where(found == ABSENT, ABSENT, order[found])
-        _carry_edits(seeds, corpus, base, entries, _carry_labels(seeds, base, entries))
+        past, formers = _recall(seeds, corpus, base), base.model.taxonomy.intents
+        seeds.former_intents, seeds.former_of_text = formers, np.where(past.is_old, past.owners, len(formers))
+        _carry_moves(seeds, corpus, base, past)
+        for index in np.flatnonzero([former.edited for former in formers]):
+            _anchor(seeds, base.model, past, int(index))
     return seeds
 
 
-def _carry_labels(seeds: Seeds, base: Base, entries: Ints) -> Ints:
+def _recall(seeds: Seeds, corpus: Corpus, base: Base) -> Past:
+    taxonomy, placements, threshold = base.model.taxonomy, base.placements, base.model.threshold
+    order = np.argsort(placements.keys, kind="stable")
+    found = positions(placements.keys[order], corpus.keys)
+    is_old, entries = found != ABSENT, order[found]
+    label_clusters = _carry_labels(seeds, base, np.where(is_old, placements.labels[entries], UNLABELED))
+    decisions = placements.decide(taxonomy, threshold)
+    return Past(
+        is_old=is_old,
+        labels=placements.labels[entries],
+        clusters=placements.clusters[entries],
+        owners=np.where(is_old & (decisions.confidences[entries] >= threshold), decisions.nearest[entries], NO_INTENT),
+        label_clusters=label_clusters,
+        label_owners=np.array([taxonomy.index.get(intent.id, NO_INTENT) for intent in seeds.intents], dtype=np.int64),
+    )
+
+
+def _carry_labels(seeds: Seeds, base: Base, former_labels: Ints) -> Ints:
     """Give labels the intents that they had, and return the cluster that each had in the base, or NEW_LABEL."""
     taxonomy, former = base.model.taxonomy, base.model.label_clusters
     named = {intent.name.casefold(): intent for intent in taxonomy.intents}
     vanished = {cluster: label for label, cluster in former.items() if label not in seeds.names}
-    old = (entries != ABSENT) & (seeds.of_text != UNLABELED)
-    usual = majority(seeds.of_text[old], base.placements.labels[entries[old]], len(seeds.names))
+    labeled = seeds.of_text != UNLABELED
+    usual = majority(seeds.of_text[labeled], former_labels[labeled], len(seeds.names))
     clusters = np.array([former.get(label, NEW_LABEL) for label in seeds.names], dtype=np.int64)
     for seed, label in enumerate(seeds.names):
         if label in former:
@@ -86,50 +117,41 @@ def _carry_labels(seeds: Seeds, base: Base, entries: Ints) -> Ints:
     return clusters
 
 
-def _carry_edits(seeds: Seeds, corpus: Corpus, base: Base, entries: Ints, label_clusters: Ints) -> None:
-    """`entries` holds each text's entry in the base, or ABSENT."""
-    taxonomy, placements, is_old = base.model.taxonomy, base.placements, entries != ABSENT
-    decisions = placements.decide(taxonomy, base.model.threshold)
-    clusters, confidences = placements.clusters[entries], decisions.confidences[entries]
-    owners = np.where(is_old & (confidences >= base.model.threshold), decisions.nearest[entries], NO_INTENT)
-    seeds.former_intents, seeds.former_of_text = taxonomy.intents, np.where(is_old, owners, len(taxonomy.intents))
-
-    # Of an edit and a label, the later one holds. A label that changed with no record came with an import.
-    labels, labeled = seeds.of_text.copy(), seeds.of_text != UNLABELED
-    label_owners = np.array([taxonomy.index.get(intent.id, NO_INTENT) for intent in seeds.intents], dtype=np.int64)
-    same_label = is_old & labeled & (np.append(label_clusters, NEW_LABEL)[labels] == placements.labels[entries])
-    overruled = same_label & (np.append(label_owners, NO_INTENT)[labels] != owners)
+def _carry_moves(seeds: Seeds, corpus: Corpus, base: Base, past: Past) -> None:
+    """Of an edit and a label, the later one holds. A label that changed with no record came with an import."""
+    labels, labeled = seeds.of_text, seeds.of_text != UNLABELED
+    same_label = past.is_old & labeled & (np.append(past.label_clusters, NEW_LABEL)[labels] == past.labels)
+    overruled = same_label & (np.append(past.label_owners, NO_INTENT)[labels] != past.owners)
     label_is_later = labeled & np.where(base.relabeled_at, base.relabeled_at > _moved_at(corpus, base), ~same_label)
     seeds.moved = (overruled | np.isin(corpus.keys, base.model.moved_keys())) & ~label_is_later
     seeds.pinned |= seeds.moved
     seeds.of_text[seeds.moved] = UNLABELED
 
-    # Labels that name an intent, but that the base was not trained on.
-    borrowed = (label_clusters == NEW_LABEL) | (base.model.sources[label_clusters.clip(min=0)] == NO_CLUSTER)
-    for index, former in enumerate(taxonomy.intents):
-        if not former.edited:
-            continue
-        intent = next((seeded for seeded in seeds.intents if seeded.id == former.id), former)
-        members = np.flatnonzero(owners == index)
-        # A borrowed label joins the intent's clusters. As one more, it would be trained as their rival.
-        spare, trained = (np.flatnonzero((label_owners == index) & kind).tolist() for kind in (borrowed, ~borrowed))
-        borrowing = np.isin(seeds.of_text, spare)
-        if trained:
-            seeds.of_text[borrowing], spare = trained[0], []
-        # A merged intent keeps a cluster for each of its parts, since they need not lie together.
-        cells, sizes = np.unique(clusters[members[~seeds.pinned[members]]], return_counts=True)
-        for cell in cells[sizes >= min(MIN_CELL, sizes.max(initial=0))]:
-            texts = members[(clusters[members] == cell) & ~seeds.pinned[members]]
-            was_split = np.any((clusters == cell) & ~seeds.pinned & (owners != index) & (owners != NO_INTENT))
-            if not was_split:  # The border of a split shows only in its doubtful members.
-                texts = evenly(
-                    texts[np.argsort(-confidences[texts], kind="stable")][: -(-len(texts) // 2)], MAX_ANCHORS
-                )
-            own_labels = [label for label in trained if label_clusters[label] == cell]
-            seed = own_labels[0] if own_labels else spare.pop() if spare else seeds.add(intent)
-            seeds.of_text[texts] = seeds.of_text[borrowing & is_old & (clusters == cell)] = seed
-        first = trained[0] if trained else seeds.intents.index(intent) if intent in seeds.intents else seeds.add(intent)
-        seeds.of_text[members[seeds.moved[members]]] = first
+
+def _anchor(seeds: Seeds, model: Model, past: Past, index: int) -> None:
+    """Seed an edited intent with its members. A merged one keeps a cluster for each part, as they may lie apart."""
+    former = model.taxonomy.intents[index]
+    intent = next((seeded for seeded in seeds.intents if seeded.id == former.id), former)
+    # A borrowed label names the intent, but the base was not trained on it. As one more cluster, it would be a rival.
+    borrowed = (past.label_clusters == NEW_LABEL) | (model.sources[past.label_clusters.clip(min=0)] == NO_CLUSTER)
+    spare, trained = (np.flatnonzero((past.label_owners == index) & kind).tolist() for kind in (borrowed, ~borrowed))
+    borrowing = np.isin(seeds.of_text, spare)
+    if trained:
+        seeds.of_text[borrowing], spare = trained[0], []
+    seed_of_cell = {past.label_clusters[label]: label for label in trained}
+
+    free = (past.owners == index) & ~seeds.pinned
+    cells, sizes = np.unique(past.clusters[free], return_counts=True)
+    for cell in cells[sizes >= min(MIN_CELL, sizes.max(initial=0))]:
+        if cell not in seed_of_cell:
+            seed_of_cell[cell] = spare.pop() if spare else seeds.add(intent)
+        in_cell = past.is_old & (past.clusters == cell)
+        anchors = evenly(np.flatnonzero(free & in_cell), MAX_ANCHORS)
+        seeds.of_text[anchors] = seeds.of_text[borrowing & in_cell] = seed_of_cell[cell]
+
+    if intent not in seeds.intents:
+        seeds.add(intent)
+    seeds.of_text[(past.owners == index) & seeds.moved] = trained[0] if trained else seeds.intents.index(intent)
 
 
 def _moved_at(corpus: Corpus, base: Base) -> Ints:

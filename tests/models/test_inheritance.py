@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from models.edits import Move, Rename
-from models.inheritance import Base
-from models.texts import keys_of
+from models.edits import Merge, Move, Rename
+from models.inheritance import Base, seeds_of
+from models.methods.interface import UNLABELED
+from models.texts import Corpus, keys_of
 from tests.fixtures.building import names_of_rows
 from tests.fixtures.topics import rows, topic_of
 
@@ -88,3 +89,14 @@ def test_labels_in_an_edited_intents_name_train_it_as_one_cluster(built, first, 
         assert heir.model.classifier.n_clusters == 4
         assert id_of(heir, "mine") == intent_id
         assert {names_of_rows(heir)[row] for row in members[-10:]} == {"mine"}
+
+
+def test_every_member_of_a_merged_intent_stays_in_it(built, first):
+    merged, into = (intent for intent in first.model.taxonomy.intents if not intent.known)
+    members = [row for row, name in enumerate(names_of_rows(first)) if name in (merged.name, into.name)]
+    base, corpus = edited(first, Merge([merged.id], into.id)), Corpus.of(ROWS)
+    seeds = seeds_of(corpus, base)
+
+    assert [seeds.intents[seed].id for seed in set(seeds.of_text[corpus.row_texts[members]])] == [into.id] * 2
+    assert UNLABELED not in seeds.of_text[corpus.row_texts[members]]
+    assert set(np.array(names_of_rows(built(ROWS, base=base)))[members]) == {into.name}
