@@ -67,6 +67,8 @@ class Settings(BaseSettings):
 
     encoders: dict[str, str] = {}
     """More encoders, as JSON: `{"name": "org/model@revision"}` or `{"name": "/a/folder"}`."""
+    fp32: bool = False
+    """Run encoders in fp32, even on a processor where a lower precision is faster and gives the same vectors."""
     device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     """Where a worker trains: `cpu`, `cuda`, `cuda:N`, or `auto` for CUDA when there is one."""
     gpu_queue: bool = False

@@ -38,7 +38,7 @@ def discover(task: Task, method: str, parameters: Any) -> Discovery:
     learned = methods.fit(method, _narrowed(task, rows[~unseen]), parameters)
     encoder, embeddings = task.encoder, task.embeddings
     if learned.tuned_encoder:
-        encoder = Encoder(learned.tuned_encoder, bulk=True)
+        encoder = Encoder(learned.tuned_encoder, bulk=True, fp32=encoder.precision == "f32")
         embeddings = encoder.embed(task.texts, task.progress.part(FITTING, EMBEDDING))
 
     task.progress.report("calibrating", EMBEDDING)

@@ -18,7 +18,7 @@ def main() -> None:
     try:
         for name in sys.argv[1:]:
             source = table[name].pinned()
-            key, _ = obtain_encoder(store, source)
+            key, _ = obtain_encoder(store, source, fp32=settings.fp32)
             Network(source)  # Fine-tuning needs the weights, even where another machine has stored the export.
             print(f"{name} is stored at {key}", flush=True)
     except (ModelError, OSError) as error:

@@ -21,11 +21,11 @@ from models.texts import ABSENT, Corpus, positions
 SHARD, SHARD_TEXTS = "embeddings.safetensors", 16_384
 
 
-def obtain_encoder(store: Store, source: EncoderSource) -> tuple[str, Encoder]:
+def obtain_encoder(store: Store, source: EncoderSource, *, fp32: bool) -> tuple[str, Encoder]:
     """The stored export of a pinned encoder and its key. It is downloaded and exported if there is no sound one."""
     for key in encoders.exports_of(store, str(source.revision)):
         with suppress(DamagedError):
-            return key, encoders.load(store, key, bulk=True)
+            return key, encoders.load(store, key, fp32=fp32, bulk=True)
     from models.encoding.export import export
     from models.encoding.network import Network
 
@@ -33,7 +33,7 @@ def obtain_encoder(store: Store, source: EncoderSource) -> tuple[str, Encoder]:
         network = Network(source)
         export(network, network.tokenizer, Path(folder))
         key = encoders.save(store, str(source.revision), Path(folder))
-    return key, encoders.load(store, key, bulk=True)
+    return key, encoders.load(store, key, fp32=fp32, bulk=True)
 
 
 class EmbeddingCache:

@@ -39,7 +39,7 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         job = lease.update(encoder=base_row.summary["encoder"] if base_row else _encoder_for(corpus))
     progress.report("preparing the encoder", 0.01)
     source = _source(job.encoder, settings)
-    encoder_key, encoder = obtain_encoder(store, source)
+    encoder_key, encoder = obtain_encoder(store, source, fp32=settings.fp32)
 
     embedded = 0.06 if job.method in FINE_TUNING_METHODS else 0.7
     cache_bytes = settings.embedding_cache_mb * 2**20
@@ -75,6 +75,7 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         "method": job.method,
         "encoder": job.encoder,
         "encoder_revision": source.revision,
+        "precision": built.discovery.encoder.precision,
         "parameters": asdict(parameters),
         "seed": job.seed,
         "device": task.device,

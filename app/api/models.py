@@ -32,6 +32,8 @@ class ModelRead(Read):
     method: str = Field(examples=["neighbors"])
     encoder: str = Field(examples=["accurate"])
     encoder_revision: str
+    precision: str = Field(examples=["int8"])
+    """In which the job ran the encoder."""
     parameters: dict[str, Any]
     seed: int
     device: str

@@ -31,9 +31,7 @@ class Catalog:
         self._store, self._settings = store, settings
         self.aliases: Mapping[str, tables.Alias] = {}
         self._loaded: dict[str, Loaded] = {}
-        self._batchers: WeakValueDictionary[str, Batcher] = (
-            WeakValueDictionary()
-        )  # An encoder goes with its last model.
+        self._batchers = WeakValueDictionary[str, Batcher]()  # An encoder goes with its last model.
         self._changing = threading.RLock()
 
     async def get(self, id_or_alias: str) -> Loaded:
@@ -85,6 +83,6 @@ class Catalog:
 
     def _batcher(self, encoder_key: str) -> Batcher:
         if not (batcher := self._batchers.get(encoder_key)):
-            batcher = Batcher(encoders.load(self._store, encoder_key), self._settings.max_waiting_texts)
-            self._batchers[encoder_key] = batcher
+            encoder = encoders.load(self._store, encoder_key, fp32=self._settings.fp32)
+            batcher = self._batchers[encoder_key] = Batcher(encoder, self._settings.max_waiting_texts)
         return batcher

@@ -9,9 +9,9 @@ from app.store.artifacts import checksums
 from models.encoding.runtime import Encoder
 
 
-def load(store: Store, key: str, *, bulk: bool = False) -> Encoder:
+def load(store: Store, key: str, *, fp32: bool, bulk: bool = False) -> Encoder:
     with store.artifacts.opened(key) as folder:
-        return Encoder(folder, bulk=bulk)
+        return Encoder(folder, bulk=bulk, fp32=fp32)
 
 
 def exports_of(store: Store, revision: str) -> list[str]:

@@ -21,7 +21,7 @@ KEPT_KERNELS = 256
 
 
 def precisions(width: int) -> list[Precision]:
-    """Those worth trying on this processor for an encoder of this width, the fastest first."""
+    """Those worth trying on this processor for an encoder of this width, the fastest first and fp32 last."""
     if "BF16" not in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
         return ["f32"]
     # Every processor with bf16 has the 8-bit dot product too. But this int8 path does not use Intel's matrix units.

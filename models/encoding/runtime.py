@@ -11,7 +11,7 @@ import numpy as np
 import tokenizers
 
 from models.arrays import Floats, unit
-from models.encoding.compiling import Precision, compile_graph, precisions
+from models.encoding.compiling import compile_graph, precisions
 from models.encoding.tokens import Tokenizer, batches_by_length
 from models.errors import ModelError
 from models.progress import SILENT, Progress
@@ -22,9 +22,9 @@ MIN_COSINE = {"int8": 0.995, "bf16": 0.999, "f32": 0.999}
 
 
 class Encoder:
-    """Thread-safe. Unless told a precision, it takes the fastest that gives torch's vectors on this processor."""
+    """Thread-safe. Unless held to fp32, it takes the fastest precision that gives torch's vectors on this processor."""
 
-    def __init__(self, folder: Path, *, bulk: bool = False, precision: Precision | None = None) -> None:
+    def __init__(self, folder: Path, *, bulk: bool = False, fp32: bool = False) -> None:
         """With `bulk`, cores work on batches of their own: more texts a second, but a longer wait for one."""
         self.tokenizer = Tokenizer(
             tokenizers.Tokenizer.from_file(str(folder / VOCABULARY)), **json.loads((folder / SETTINGS).read_text())
@@ -34,7 +34,7 @@ class Encoder:
         probes = json.loads((folder / PROBES).read_text())
         expected = np.array(list(probes.values()))
         self.width: int = expected.shape[1]
-        for tried in [precision] if precision else precisions(self.width):
+        for tried in precisions(self.width)[-1 if fp32 else 0 :]:
             compiled = compile_graph(folder / GRAPH, tried, bulk=bulk)
             streams = compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
             self._map = ThreadPoolExecutor(streams).map if streams > 1 else map

@@ -74,9 +74,10 @@ def test_bulk_and_live_encoding_agree(tiny_folder, tiny_encoder):
     np.testing.assert_allclose(Encoder(tiny_folder, bulk=True).embed(texts), tiny_encoder.embed(texts), atol=2e-3)
 
 
-def test_int8_rounds_the_vectors_but_keeps_their_direction(fast_folder):
+def test_int8_rounds_the_vectors_but_keeps_their_direction(fast_folder, monkeypatch):
+    monkeypatch.setattr("models.encoding.runtime.precisions", lambda _: ["int8", "f32"])
     texts = [text for text, _ in rows(size=50)]
-    rounded, exact = (Encoder(fast_folder, precision=precision).embed(texts) for precision in ("int8", "f32"))
+    rounded, exact = (Encoder(fast_folder, fp32=fp32).embed(texts) for fp32 in (False, True))
 
     assert 0.997 < (rounded * exact).sum(axis=1).mean() < 0.99999
 
