@@ -6,11 +6,12 @@ python -m benchmarks.baselines bertopic banking clinc --data DIR --cache DIR
 import argparse
 import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from sklearn.cluster import KMeans
 
-from benchmarks import datasets, harness, reporting
+from benchmarks import datasets, reporting
 from benchmarks.cache import CachedEncoder
 from benchmarks.datasets import Split
 from models import evaluation
@@ -27,7 +28,7 @@ def bertopic(encoder: CachedEncoder, train: Split, scored: Split, seed: int) -> 
     model.umap_model.set_params(random_state=seed)
     topics, _ = model.fit_transform(texts, encoder.embed(texts))
     embeddings = encoder.embed(scored_texts)
-    if scored is not train:
+    if scored != train:
         topics, _ = model.transform(scored_texts, embeddings)
     if -1 in model.topics_:
         topics = model.reduce_outliers(scored_texts, topics, strategy="embeddings", embeddings=embeddings)
@@ -45,8 +46,7 @@ BASELINES = {"bertopic": bertopic, "kmeans": kmeans}
 
 
 def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed: int) -> reporting.Figures:
-    train = datasets.load(args.data, dataset)
-    scored = datasets.load(args.data, dataset, "test") if datasets.has_split(args.data, dataset, "test") else train
+    train, scored = datasets.load(args.data, dataset), datasets.scored(args.data, dataset)
     started = time.perf_counter()
     predicted, n_intents = BASELINES[args.baseline](encoder, train, scored, seed)
     seconds = time.perf_counter() - started
@@ -55,7 +55,10 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, dataset: str, seed
 
 
 def main() -> None:
-    options = harness.parser(__doc__)
+    options = datasets.parser(__doc__)
+    reporting.add_options(options)
+    options.add_argument("--cache", type=Path, required=True, help="a folder for encoders and embeddings")
+    options.add_argument("--encoder", default="accurate", help="a built-in name, a hub id or a folder")
     options.add_argument("baseline", choices=BASELINES)
     options.add_argument("datasets", nargs="+")
     args = options.parse_args()

@@ -1,6 +1,6 @@
 """Scores discovery on a dataset's texts as they are, and wrapped as emails, in percent.
 
-python -m benchmarks.emails banking --data DIR --cache DIR
+python -m benchmarks.emails banking --data DIR --data-dir DIR
 """
 
 import argparse
@@ -9,8 +9,8 @@ import random
 from collections.abc import Sequence
 from functools import partial
 
-from benchmarks import datasets, harness, reporting
-from benchmarks.cache import CachedEncoder
+from benchmarks import datasets, reporting
+from benchmarks.service import Service, Uploaded, parser, serving
 from models import evaluation
 from models.cleaning import clean
 
@@ -84,13 +84,14 @@ def as_emails(texts: Sequence[str]) -> list[str]:
     return emails
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> reporting.Figures:
+def measure(args: argparse.Namespace, service: Service, seed: int) -> reporting.Figures:
     train, scored = datasets.load(args.data, args.dataset), datasets.load(args.data, args.dataset, args.split)
     labels = evaluation.hide_labels(train.labels, seed)
 
     def accuracy(train_texts: Sequence[str], scored_texts: Sequence[str]) -> float:
-        model = harness.Trainer(encoder).fit(train_texts, labels, seed, n_intents=len(set(train.labels)))
-        return evaluation.score(scored.labels, model.confidences(scored_texts).argmax(axis=1).tolist(), labels).acc
+        corpus = Uploaded(service, train_texts, args.encoder)
+        with corpus.fitted(labels, seed, n_intents=len(set(train.labels))) as model:
+            return evaluation.score(scored.labels, service.ranked_first(model["id"], scored_texts), labels).acc
 
     emails = as_emails(scored.texts)
     plain, wrapped = accuracy(train.texts, scored.texts), accuracy(as_emails(train.texts), emails)
@@ -99,12 +100,14 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> repo
 
 
 def main() -> None:
-    options = harness.parser(__doc__)
+    options = parser(__doc__)
+    reporting.add_options(options)
     options.add_argument("dataset")
     options.add_argument("--split", default="test", help="the rows to score")
     args = options.parse_args()
     setting = {"benchmark": "emails", "dataset": args.dataset, "encoder": args.encoder, "split": args.split}
-    reporting.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
+    with serving(args.data_dir) as service:
+        reporting.report(setting, args.seeds, partial(measure, args, service), args.results)
 
 
 if __name__ == "__main__":

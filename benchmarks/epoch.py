@@ -7,7 +7,6 @@ Ours is CoCoID's whole step, two views and three losses, through the product's t
 Each runs on a random sample of batches and is scaled to the corpus; the first batches warm up and are not counted.
 """
 
-import argparse
 import random
 import tempfile
 import time
@@ -68,9 +67,8 @@ def our_loop(backbone: CachedBackbone, n_clusters: int, parameters: Parameters) 
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    options = datasets.parser(__doc__)
     options.add_argument("dataset")
-    options.add_argument("--data", type=Path, required=True, help="the folder of datasets")
     options.add_argument("--encoder", choices=BUILT_IN, default="bert")
     options.add_argument("--plain-batches", type=int, default=2)
     options.add_argument("--batches", type=int, default=12, help="of our loop")

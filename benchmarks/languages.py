@@ -1,6 +1,6 @@
 """Does a corpus in English, German and Chinese, with English labels only, group by intent or by language?
 
-python -m benchmarks.languages --data DIR --cache DIR
+python -m benchmarks.languages --data DIR --data-dir DIR
 """
 
 import argparse
@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import datasets, harness, reporting
-from benchmarks.cache import CachedEncoder
+from benchmarks import datasets, reporting
+from benchmarks.service import Service, Uploaded, parser, serving
 from models import evaluation, metrics
 
 SNIPS_NAMES = {"weather/find": "GetWeather"}  # xSID holds SNIPS's intents, and eight more.
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> reporting.Figures:
+def measure(args: argparse.Namespace, service: Service, seed: int) -> reporting.Figures:
     english = datasets.load(args.data, "snips", args.split)
     rows = [(text, label, 0) for text, label in zip(english.texts, english.labels, strict=True)]
     for language, name in enumerate(("xsid_de", "xsid_zh"), start=1):
@@ -25,7 +25,8 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> repo
         rows += [(text, SNIPS_NAMES.get(label, label), language) for text, label in translated][language - 1 :: 2]
     texts, gold, languages = (np.array(column) for column in zip(*rows, strict=True))
     labels = evaluation.hide_labels(english.labels, seed) + [None] * (len(rows) - len(english.labels))
-    found = harness.Trainer(encoder).fit(texts.tolist(), labels, seed).confidences(texts.tolist()).argmax(axis=1)
+    with Uploaded(service, texts.tolist(), args.encoder).fitted(labels, seed) as model:
+        found = np.array(service.ranked_first(model["id"], texts.tolist()))
 
     right = metrics.matched_rows(gold, found)
     shares = {f"acc_{name}": right[languages == language].mean() for language, name in enumerate(("en", "de", "zh"))}
@@ -36,12 +37,13 @@ def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> repo
 
 
 def main() -> None:
-    options = harness.parser(__doc__)
+    options = parser(__doc__, encoder="multilingual")
+    reporting.add_options(options)
     options.add_argument("--split", choices=("dev", "test"), default="test", help="dev takes xSID's training rows")
-    options.set_defaults(encoder="multilingual")
     args = options.parse_args()
     setting = {"languages": args.split, "encoder": args.encoder}
-    reporting.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
+    with serving(args.data_dir) as service:
+        reporting.report(setting, args.seeds, partial(measure, args, service), args.results)
 
 
 if __name__ == "__main__":

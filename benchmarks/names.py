@@ -2,12 +2,11 @@
 
 A name points at the gold label nearest to it, by an encoder that had no part in making it.
 
-python -m benchmarks.names banking clinc --data DIR --data-dir DIR --cache DIR --encoder accurate
+python -m benchmarks.names banking clinc --data DIR --data-dir DIR --cache DIR
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -37,9 +36,9 @@ def nearest_labels(names: Sequence[str], labels: Sequence[str], judge: CachedEnc
 
 
 def measure(corpus: Uploaded, gold: list[str], judge: CachedEncoder, seed: int) -> reporting.Figures:
-    model = f"/models/{corpus.fit(hide_labels(gold, seed), seed)}"
-    new = [intent for intent in corpus.service.items(f"{model}/intents") if not intent["known"]]
-    members = [row for row in corpus.service.items(f"{model}/utterances") if row["intent_id"]]
+    with corpus.fitted(hide_labels(gold, seed), seed) as model:
+        new = [intent for intent in corpus.service.items(f"/models/{model['id']}/intents") if not intent["known"]]
+        members = [row for row in corpus.service.items(f"/models/{model['id']}/utterances") if row["intent_id"]]
     votes = (Counter(gold[corpus.rows[row["id"]]] for row in members if row["intent_id"] == each["id"]) for each in new)
     majority = [vote.most_common(1)[0][0] for vote in votes]
 
@@ -70,8 +69,8 @@ def main() -> None:
         for dataset in args.datasets:
             train = datasets.load(args.data, dataset)
             setting = {"names": dataset, "encoder": args.encoder, "judge": args.judge}
-            with closing(Uploaded(service, train.texts, args.encoder)) as corpus:
-                reporting.report(setting, args.seeds, partial(measure, corpus, train.labels, judge), args.results)
+            corpus = Uploaded(service, train.texts, args.encoder)
+            reporting.report(setting, args.seeds, partial(measure, corpus, train.labels, judge), args.results)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Is a new intent found from 20 rows? Each seed draws one; the other intents keep all rows and a tenth of their labels.
 
-python -m benchmarks.newcomer clinc --data DIR --cache DIR --seeds 0 1 2 3 4 5 6 7 8 9
+python -m benchmarks.newcomer clinc --data DIR --data-dir DIR --seeds 0 1 2 3 4 5 6 7 8 9
 """
 
 import argparse
@@ -8,37 +8,38 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import datasets, harness, reporting
-from benchmarks.cache import CachedEncoder
+from benchmarks import datasets, reporting
+from benchmarks.service import Service, Uploaded, parser, serving
 from models import evaluation, metrics
 
 NEWCOMER_ROWS = 20
 
 
-def measure(args: argparse.Namespace, encoder: CachedEncoder, seed: int) -> reporting.Figures:
+def measure(args: argparse.Namespace, service: Service, seed: int) -> reporting.Figures:
     train, rng = datasets.load(args.data, args.dataset), np.random.default_rng(seed)
     is_newcomer = np.array(train.labels) == rng.choice(sorted(set(train.labels)))
     old, new = np.flatnonzero(~is_newcomer), rng.choice(np.flatnonzero(is_newcomer), NEWCOMER_ROWS, replace=False)
     labels = evaluation.hide_labels([train.labels[row] for row in old], seed, 1, args.labeled) + [None] * NEWCOMER_ROWS
     rows = np.concatenate([old, new])
-    texts = [train.texts[row] for row in rows]
-    model = harness.Trainer(encoder).fit(texts, labels, seed)
+    corpus = Uploaded(service, [train.texts[row] for row in rows], args.encoder)
+    with corpus.fitted(labels, seed) as model:
+        members = list(service.items(f"/models/{model['id']}/utterances"))
 
-    confidences = model.confidences(texts)
-    assigned = confidences.max(axis=1) >= model.discovery.classifier.threshold
     # Each unassigned row stands alone, so that they cannot pass for an intent.
-    found = np.where(assigned, confidences.argmax(axis=1), -1 - np.arange(len(rows)))
+    found = np.unique([row["intent_id"] or str(row["id"]) for row in members], return_inverse=True)[1]
     f1 = float(metrics.best_f1(is_newcomer[rows].astype(np.int64), found)[1])
-    return reporting.percents({"found": f1 >= metrics.FOUND_F1, "f1": f1}) | {"intents": confidences.shape[1]}
+    return reporting.percents({"found": f1 >= metrics.FOUND_F1, "f1": f1}) | {"intents": model["n_intents"]}
 
 
 def main() -> None:
-    options = harness.parser(__doc__)
+    options = parser(__doc__)
+    reporting.add_options(options)
     options.add_argument("dataset")
     options.add_argument("--labeled", type=float, default=evaluation.LABELED_SHARE, help="of the other intents' rows")
     args = options.parse_args()
     setting = {"newcomer": args.dataset, "encoder": args.encoder, "labeled": args.labeled}
-    reporting.report(setting, args.seeds, partial(measure, args, CachedEncoder(args.encoder, args.cache)), args.results)
+    with serving(args.data_dir) as service:
+        reporting.report(setting, args.seeds, partial(measure, args, service), args.results)
 
 
 if __name__ == "__main__":

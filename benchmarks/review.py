@@ -2,12 +2,11 @@
 
 With --noise, that share of the labels is swapped instead, and the suspects that the queue names are scored.
 
-python -m benchmarks.review banking --data DIR --data-dir DIR --encoder accurate
+python -m benchmarks.review banking --data DIR --data-dir DIR
 """
 
 import argparse
 from collections.abc import Collection
-from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -27,14 +26,16 @@ def queue(corpus: Uploaded, model_id: str, kind: str, limit: int) -> dict[int, A
 def measure_answers(args: argparse.Namespace, corpus: Uploaded, gold: list[str], seed: int) -> reporting.Figures:
     labels, scored = hide_labels(gold, seed), datasets.load(args.data, args.dataset, args.split)
 
-    def job(answered: Collection[int]) -> tuple[str, float]:
-        model_id = corpus.fit([gold[row] if row in answered else label for row, label in enumerate(labels)], seed)
-        return model_id, score(scored.labels, corpus.service.ranked_first(model_id, scored.texts), ()).acc
+    def job(answered: Collection[int]) -> tuple[float, Collection[int]]:
+        """The ACC with these rows labeled too, and the rows that the queue then asks about."""
+        with corpus.fitted([gold[row] if row in answered else each for row, each in enumerate(labels)], seed) as model:
+            found = corpus.service.ranked_first(model["id"], scored.texts)
+            return score(scored.labels, found, ()).acc, queue(corpus, model["id"], "unlabeled", args.answers)
 
-    model_id, before = job(())
-    _, by_queue = job(queue(corpus, model_id, "unlabeled", args.answers))
+    before, asked = job(())
+    by_queue, _ = job(asked)
     unlabeled = [row for row, label in enumerate(labels) if not label]
-    _, by_chance = job(set(np.random.default_rng(seed).choice(unlabeled, args.answers, replace=False)))
+    by_chance, _ = job(set(np.random.default_rng(seed).choice(unlabeled, args.answers, replace=False)))
     return reporting.percents({"acc": before, "queue_gain": by_queue - before, "random_gain": by_chance - before})
 
 
@@ -45,7 +46,8 @@ def measure_suspects(args: argparse.Namespace, corpus: Uploaded, gold: list[str]
     for row in swapped:
         labels[row] = str(rng.choice([label for label in known if label != gold[row]]))
 
-    suspects = queue(corpus, corpus.fit(labels, seed), "mislabeled", limit=1000)
+    with corpus.fitted(labels, seed) as model:
+        suspects = queue(corpus, model["id"], "mislabeled", limit=1000)
     found = {row: item["suggestion"] for row, item in suspects.items() if row in swapped}
     right = sum((suggestion or {}).get("name") == gold[row] for row, suggestion in found.items())
     shares = {
@@ -68,7 +70,8 @@ def main() -> None:
     setting = {"review": args.dataset} | {
         name: getattr(args, name) for name in ("encoder", "answers", "noise", "split")
     }
-    with serving(args.data_dir) as service, closing(Uploaded(service, train.texts, args.encoder)) as corpus:
+    with serving(args.data_dir) as service:
+        corpus = Uploaded(service, train.texts, args.encoder)
         reporting.report(setting, args.seeds, partial(measure, args, corpus, train.labels), args.results)
 
 

@@ -1,7 +1,8 @@
-"""The service as users run it, for the benchmarks that go through HTTP."""
+"""The service as users run it. Benchmarks measure it over HTTP."""
 
 import argparse
 import csv
+import hashlib
 import io
 import os
 import socket
@@ -17,15 +18,16 @@ import httpx2
 
 from app.api.common import MAX_BATCH
 from app.cli.client import Client
+from app.store.database import chunks
+from benchmarks import datasets
 
 COMMAND = str(Path(sys.executable).with_name("intentscope"))
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
-    options = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    options.add_argument("--data", type=Path, required=True, help="the folder of datasets")
-    options.add_argument("--data-dir", type=Path, required=True, help="the service's; it keeps encoders between runs")
-    options.add_argument("--encoder", default="fast")
+def parser(description: str | None, encoder: str = "accurate") -> argparse.ArgumentParser:
+    options = datasets.parser(description)
+    options.add_argument("--data-dir", type=Path, required=True, help="the service's; a later run reuses its contents")
+    options.add_argument("--encoder", default=encoder)
     return options
 
 
@@ -53,13 +55,15 @@ class Service(Client):
         super().__init__(f"http://127.0.0.1:{port}", None, local=True)
         self.port, self.pid = port, pid
 
-    def corpus_of(self, texts: Iterable[str], labels: Iterable[str | None]) -> str:
+    def corpus_of(self, texts: Iterable[str], labels: Iterable[str | None], name: str = "log") -> str:
         file = io.StringIO()
         csv.writer(file).writerows([("text", "label"), *zip(texts, labels, strict=True)])
-        return str(self.call("POST", "/corpora", files={"file": ("log.csv", file.getvalue())}).json()["id"])
+        corpus = self.call("POST", "/corpora", files={"file": ("log.csv", file.getvalue())}, data={"name": name})
+        return str(corpus.json()["id"])
 
     def classify(self, model_id: str, texts: Sequence[str]) -> list[Any]:
-        return list(self.call("POST", f"/models/{model_id}/classify", json={"texts": texts}).json()["results"])
+        answer = self.call("POST", f"/models/{model_id}/classify", json={"texts": texts, "top_k": 1})
+        return list(answer.json()["results"])
 
     def ranked_first(self, model_id: str, texts: Sequence[str]) -> list[str]:
         return [result["ranking"][0]["id"] for result in self.classify(model_id, texts)]
@@ -78,25 +82,30 @@ def serving(data_dir: Path, **environment: str) -> Iterator[Service]:
 
 
 class Uploaded:
-    """A corpus whose jobs differ in their labels alone, and so share its cached embeddings."""
+    """A corpus whose jobs differ in their labels. It stays in the data directory, and so do its cached embeddings."""
 
     def __init__(self, service: Service, texts: Sequence[str], encoder: str) -> None:
         self.service, self.encoder = service, encoder
-        self.id = service.corpus_of(texts, [None] * len(texts))
+        name = hashlib.sha256(repr(list(texts)).encode()).hexdigest()
+        stored = {corpus["name"]: corpus["id"] for corpus in service.items("/corpora")}
+        self.id = stored.get(name) or service.corpus_of(texts, [None] * len(texts), name)
         self.rows = {row["id"]: number for number, row in enumerate(service.items(f"/corpora/{self.id}/utterances"))}
         """The number of each utterance, by its id."""
 
-    def fit(self, labels: Sequence[str | None], seed: int) -> str:
-        """Run a job with these labels, and give its model's id."""
-        labelings = [{"utterance_id": id_, "label": label} for id_, label in zip(self.rows, labels, strict=True)]
-        for start in range(0, len(labelings), MAX_BATCH):
-            self.service.call(
-                "PUT", f"/corpora/{self.id}/labels", json={"labels": labelings[start : start + MAX_BATCH]}
-            )
-        return str(self.service.run_job({"corpus_id": self.id, "encoder": self.encoder, "seed": seed})["id"])
+    def fit(self, labels: Sequence[str | None], seed: int, **options: Any) -> Any:
+        """Run a job with these labels and no others, and give its model."""
+        rows = zip(self.service.items(f"/corpora/{self.id}/utterances"), labels, strict=True)
+        changes = ({"utterance_id": row["id"], "label": label} for row, label in rows if label != row["label"])
+        for chunk in chunks(changes, MAX_BATCH):
+            self.service.call("PUT", f"/corpora/{self.id}/labels", json={"labels": chunk})
+        job = {"corpus_id": self.id, "encoder": self.encoder, "seed": seed, "base_model_id": None}
+        return self.service.run_job(job | options)
 
-    def close(self) -> None:
-        self.service.delete_corpus(self.id)
+    @contextmanager
+    def fitted(self, labels: Sequence[str | None], seed: int, **options: Any) -> Iterator[Any]:
+        """As `fit`, but the model is deleted after use."""
+        yield (model := self.fit(labels, seed, **options))
+        self.service.call("DELETE", f"/models/{model['id']}")
 
 
 def show(name: str, figures: Mapping[str, Any]) -> None:

@@ -1,6 +1,6 @@
 """Whether ids, names and edits outlast a rerun on more rows, some of them from intents never seen before.
 
-python -m benchmarks.stability clinc --data DIR --data-dir DIR --encoder accurate
+python -m benchmarks.stability clinc --data DIR --data-dir DIR
 """
 
 from collections import Counter

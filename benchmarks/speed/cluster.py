@@ -50,7 +50,7 @@ def texts_per_second(services: list[Service], model_id: str, data: Path) -> floa
 
 
 def main() -> None:
-    args = parser(__doc__).parse_args()
+    args = parser(__doc__, encoder="fast").parse_args()
     os.environ.setdefault("INTENTSCOPE_LOG_LEVEL", "WARNING")
     subprocess.run([COMMAND, "download", args.encoder, "--data-dir", args.data_dir], check=True)
     services, texts = [], distinct_texts(args.data)

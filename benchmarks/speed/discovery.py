@@ -30,7 +30,7 @@ def seconds_of(*command: object) -> float:
 
 
 def main() -> None:
-    options = parser(__doc__)
+    options = parser(__doc__, encoder="fast")
     options.add_argument("datasets", nargs="+")
     options.add_argument("--peer-python", default=sys.executable, help="a Python that has BERTopic")
     args = options.parse_args()

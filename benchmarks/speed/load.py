@@ -30,7 +30,7 @@ def deploy_a_model(service: Service, data: Path, encoder: str, turn: int) -> str
 
 
 def main() -> None:
-    options = parser(__doc__)
+    options = parser(__doc__, encoder="fast")
     options.add_argument("--minutes", type=int, default=10)
     args = options.parse_args()
 

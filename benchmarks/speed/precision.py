@@ -1,39 +1,47 @@
 """What reduced precision costs: one model classifies the test rows as this host serves them, and in fp32.
 
-python -m benchmarks.speed.precision banking --data DIR --cache DIR --encoder accurate
+python -m benchmarks.speed.precision banking --data DIR --data-dir DIR --encoder accurate
 """
 
+import argparse
 from functools import partial
 
-from benchmarks import datasets, harness, reporting
-from benchmarks.cache import CachedEncoder
-from models.arrays import Floats
-from models.cleaning import clean
-from models.encoding.runtime import Encoder
+import numpy as np
+
+from benchmarks import datasets, reporting
+from benchmarks.service import Uploaded, parser, serving
 from models.evaluation import hide_labels, score
 
+EVERY_MEMBER = 5
 
-def measure(
-    train: datasets.Split, test: datasets.Split, encoder: CachedEncoder, exact: Floats, seed: int
-) -> reporting.Figures:
-    model, texts = harness.Trainer(encoder).fit(train.texts, hide_labels(train.labels, seed), seed), test.texts
-    served, in_fp32 = (
-        model.discovery.classifier.score(texts, embeddings).confidences.argmax(axis=1)
-        for embeddings in (encoder.embed(texts), exact)
-    )
-    acc, acc_in_fp32 = (score(test.labels, intents.tolist(), ()).acc for intents in (served, in_fp32))
-    return reporting.percents({"acc": acc, "acc_in_fp32": acc_in_fp32, "same_intent": (served == in_fp32).mean()})
+
+def measure(args: argparse.Namespace, seed: int) -> reporting.Figures:
+    train, test = (datasets.load(args.data, args.dataset, split) for split in ("train", "test"))
+    with serving(args.data_dir) as service:
+        model_id = Uploaded(service, train.texts, args.encoder).fit(hide_labels(train.labels, seed), seed)["id"]
+        served = service.ranked_first(model_id, test.texts)
+        members = list(service.items(f"/models/{model_id}/utterances"))[::EVERY_MEMBER]
+        live = service.classify(model_id, [row["text"] for row in members])
+    with serving(args.data_dir, INTENTSCOPE_FP32="true") as service:
+        in_fp32 = service.ranked_first(model_id, test.texts)
+        service.call("DELETE", f"/models/{model_id}")
+    alike = [(now["intent"] or {}).get("id") == row["intent_id"] for row, now in zip(members, live, strict=True)]
+    shares = {
+        "acc": score(test.labels, served, ()).acc,
+        "acc_in_fp32": score(test.labels, in_fp32, ()).acc,
+        "same_intent": np.equal(served, in_fp32).mean(),
+        "members_served_alike": sum(alike) / len(alike),
+    }
+    return reporting.percents(shares)
 
 
 def main() -> None:
-    options = harness.parser(__doc__)
+    options = parser(__doc__)
+    reporting.add_options(options)
     options.add_argument("dataset")
     args = options.parse_args()
-    train, test = (datasets.load(args.data, args.dataset, split) for split in ("train", "test"))
-    test, encoder = datasets.Split(list(map(clean, test.texts)), test.labels), CachedEncoder(args.encoder, args.cache)
-    setting = {"precision": encoder.encoder.precision, "dataset": args.dataset, "encoder": args.encoder}
-    exact = Encoder(encoder.exported, bulk=True, precision="f32").embed(test.texts)
-    reporting.report(setting, args.seeds, partial(measure, train, test, encoder, exact), args.results)
+    setting = {"precision": args.dataset, "encoder": args.encoder}
+    reporting.report(setting, args.seeds, partial(measure, args), args.results)
 
 
 if __name__ == "__main__":

@@ -96,7 +96,7 @@ def time_rerun(service: Service, job: dict[str, str], data: Path, size: int) -> 
 
 
 def main() -> None:
-    options = parser(__doc__)
+    options = parser(__doc__, encoder="fast")
     options.add_argument("sizes", type=int, nargs="+")
     options.add_argument("--formats", nargs="+", default=["csv", "jsonl"])
     options.add_argument("--uploads-only", action="store_true")

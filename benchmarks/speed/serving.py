@@ -48,7 +48,7 @@ def p99_during_a_job(service: Service, path: str, data: Path, encoder: str, seco
 
 
 def main() -> None:
-    options = parser(__doc__)
+    options = parser(__doc__, encoder="fast")
     options.add_argument("--peers", nargs="*", default=["torch"], help="sentence-transformers back ends")
     options.add_argument("--peer-python", default=sys.executable, help="a Python that has those back ends")
     options.add_argument("--seconds", type=float, default=5, help="of each measurement")
