@@ -12,6 +12,7 @@ MISFIT_SHARE, MAX_SEEDS, CORE_SIZES, MISFIT_PULL, MAX_GROUPS = 0.3, 1200, (6, 10
 MARGIN = 0.12  # In cosine: what each member must gain by leaving.
 MIN_ROWS, MAX_ROWS, MAX_SIZE = 10, 60, 0.4  # The last, of a typical cluster's.
 NEAR, FAR, FRINGE_WEIGHT = 10, 1 / 3, 2.5  # The rank of a near outsider; that of a far one, in typical clusters.
+USUAL_VOUCHING = 0.1
 MIN_CLARITY, INTENTS_FOR_EACH = 0.02, 50
 
 
@@ -37,7 +38,8 @@ def add_newcomers(embeddings: Floats, points: Floats, clusters: Ints, labels: In
         if MIN_ROWS <= len(members) <= max_rows and (labels[members] == UNLABELED).all():
             gain = np.linalg.norm(space[core].mean(axis=0)) - fits[core].mean()
             fringe = _fringe(points, core, members, far=max(int(FAR * typical), 3 * NEAR))
-            groups.append((gain + tightness[clusters[core]].mean() - FRINGE_WEIGHT * fringe, members))
+            doubt = FRINGE_WEIGHT * fringe + max(_vouching(points, members, clusters, labels) - USUAL_VOUCHING, 0)
+            groups.append((gain + tightness[clusters[core]].mean() - doubt, members))
 
     clusters, room = clusters.copy(), max(len(sizes) // INTENTS_FOR_EACH, 1)
     for clarity, members in sorted(groups, key=lambda group: -group[0]):
@@ -75,3 +77,11 @@ def _fringe(points: Floats, core: Ints, members: Ints, far: int) -> float:
     """How much nearer the first outsiders are than later ones. A corner of an intent shades into the rest of it."""
     distances = np.partition(1 - np.delete(points[core] @ points.T, members, axis=1), (NEAR - 1, far - 1))
     return float((distances[:, far - 1] - distances[:, NEAR - 1]).mean())
+
+
+def _vouching(points: Floats, members: Ints, clusters: Ints, labels: Ints) -> float:
+    """How much nearer a group is to two labeled rows than to the rest of its host. They claim it for a known intent."""
+    center, host = unit(points[members].sum(axis=0)), np.bincount(clusters[members]).argmax()
+    rest = np.setdiff1d(np.flatnonzero(clusters == host), members)
+    two_nearest = np.sort(points[labels != UNLABELED] @ center)[-2:]
+    return float(two_nearest.sum() / 2 - unit(points[rest].sum(axis=0)) @ center)
