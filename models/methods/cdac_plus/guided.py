@@ -10,6 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from models.clustering.entanglement import entanglement
 from models.clustering.kmeans import Clustering
 from models.finetuning.backbone import Backbone
 from models.finetuning.guidance import centering_layer, guided_kmeans, label_directions
@@ -113,12 +114,9 @@ def merge_entangled(neighbors: Tensor, clusters: Tensor, n_known: int, min_share
     Those have labels, and show how entangled distinct intents can be. With fewer than two, nothing is joined.
     The neighbors are the untrained encoder's, since training pulls apart the pieces of an intent too.
     """
-    k = int(clusters.max()) + 1
     while n_known > 1:
-        links = (k * clusters[:, None] + clusters[neighbors]).flatten().bincount(minlength=k * k).view(k, k)
-        totals = links.sum(dim=1).clamp(min=1)
-        shares = ((links + links.T) / (2 * torch.minimum(totals[:, None], totals))).triu(1)
-        kept, joining = divmod(int(shares.argmax()), k)
+        shares = entanglement(neighbors.cpu().numpy(), clusters.cpu().numpy())
+        kept, joining = divmod(int(shares.argmax()), len(shares))
         if shares[kept, joining] <= max(float(shares[:, :n_known].max()), min_share):
             break
         clusters = clusters.masked_fill(clusters == joining, kept)

@@ -10,7 +10,8 @@ from scipy.stats import median_abs_deviation
 from models.arrays import Floats, Ints
 from models.clustering import tree
 from models.clustering.sphere import cosine_silhouette, fragments, settle
-from models.methods.interface import UNLABELED, Granularity, Task
+from models.methods.interface import UNLABELED, Task
+from models.methods.neighbors.mending import Mender
 from models.methods.neighbors.newcomers import add_newcomers
 
 FRAGMENT_ROWS, MIN_FRAGMENTS, USUAL_FRAGMENTS, MAX_FRAGMENTS = 5, 12, 600, 1500
@@ -19,12 +20,16 @@ FROZEN_SAY, COUNT_PENALTY = (0.15, 0.67), (0.17, 0.15)  # At a reach of 0, and o
 MIN_SILHOUETTE = 0.03  # Also that of a single cluster, which therefore wins where no cut is clearer.
 PLAIN_SILHOUETTE, GLANCED_ROWS = 0.5, 800  # The intents of public datasets stay under 0.4.
 MIN_KNOWN_FOR_CAPACITIES, MAX_SPREAD, MAX_EXCESS = 5, 0.33, 3
+MIN_PIECES = 16  # At a reach of 1. Beside one large intent, the clearest cut leaves all the rest together.
 ROUNDS = 8
-GRANULARITY = {"coarser": 0.5, "normal": 1, "finer": 2}
+GRANULARITY = {"coarser": 0.5, "finer": 2}
 
 
-def partition(task: Task, frozen: Floats, points: Floats, reach: float) -> Ints:
-    """A cluster for each text, the labels first. Both spaces are given as unit vectors."""
+def partition(task: Task, frozen: Floats, points: Floats, reach: float, neighbors: Ints | None = None) -> Ints:
+    """A cluster for each text, the labels first. Both spaces are given as unit vectors.
+
+    With each text's `neighbors` in the frozen space, the cut is mended.
+    """
     n_known, unlabeled = len(task.label_names), task.labels == UNLABELED
     if not unlabeled.any():
         return task.labels
@@ -32,20 +37,23 @@ def partition(task: Task, frozen: Floats, points: Floats, reach: float) -> Ints:
     leaves = task.labels.copy()
     leaves[unlabeled] = n_known + fragments(points[unlabeled], _n_fragments(task), rng)
 
-    def cluster(capacities: Floats, granularity: Granularity) -> Ints:
-        merged, count = tree.grow(points, leaves, capacities), task.n_intents
-        if count is None:
-            n_new = _clearest_count(merged, frozen, points, task, reach) - n_known
-            count = n_known + round(max(n_new, 0.4) * GRANULARITY[granularity])  # So that "finer" finds one at least.
+    def cut(count: int) -> Ints:
         return settle(points, merged.cut(max(count, 1)), task.labels, ROUNDS)
 
-    capacities = np.full(n_known, len(points), dtype=np.float32)
+    def asked_or_clearest() -> int:
+        return task.n_intents or _clearest_count(merged, frozen, points, task, reach)
+
+    merged = tree.grow(points, leaves, np.full(n_known, len(points), dtype=np.float32))
     if n_known >= MIN_KNOWN_FOR_CAPACITIES:
-        capacities = known_capacities(cluster(capacities, "normal"), task.labels)
-    clusters = cluster(capacities, task.granularity)
-    if task.n_intents is not None or task.granularity == "coarser":
-        return clusters
-    return add_newcomers(task.embeddings, points, clusters, task.labels)
+        merged = tree.grow(points, leaves, known_capacities(cut(asked_or_clearest()), task.labels))
+    count, mender = asked_or_clearest(), None if neighbors is None else Mender(cut, neighbors, task.embeddings, n_known)
+    if task.n_intents:
+        return mender.exactly(count) if mender else cut(count)
+    clusters = mender.around(count, round(MIN_PIECES * reach)) if mender else cut(count)
+    if task.granularity != "normal":
+        n_new = max(clusters.max() + 1 - n_known, 0.4)  # So that "finer" finds one at least.
+        clusters = cut(n_known + round(n_new * GRANULARITY[task.granularity]))
+    return clusters if task.granularity == "coarser" else add_newcomers(task.embeddings, points, clusters, task.labels)
 
 
 def falls_apart(task: Task, frozen: Floats) -> bool:

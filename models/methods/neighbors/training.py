@@ -60,8 +60,8 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     if falls_apart(task, frozen):  # A head that knew only neighbors would spread a big cluster out, and blur that.
         plain = partition(task, frozen, frozen, reach=1)
         task = replace(task, labels=plain, label_names=[""] * (plain.max() + 1))
-    neighbors = nearest(frozen, n_neighbors, task.device)
-    reach = _reach(task.labels, neighbors)
+    frozen_neighbors = nearest(frozen, n_neighbors, task.device)
+    reach = _reach(task.labels, frozen_neighbors)
     noise, temperature = (float(np.interp(reach, (0, 1), ends)) for ends in (NOISE, TEMPERATURE))
     learner = Learner(task, features.rows, 2 * steps, noise=noise, temperature=temperature)
     rng, losses = np.random.default_rng(task.seed), list[float]()
@@ -71,14 +71,14 @@ def fit(task: Task, parameters: Parameters) -> Learned:
             task.progress.part(start, end).report("training", step / steps)
             losses.append(learner.learn(*pairs.draw(rng)))
 
-    train(Pairs(task.labels, neighbors, reach), 0.25, 0.4)
+    train(Pairs(task.labels, frozen_neighbors, reach), 0.25, 0.4)
     points = learner.head()(features.rows)
     neighbors = nearest(np.hstack([frozen, points]), n_neighbors, task.device)
     train(Pairs(task.labels, neighbors, reach), 0.65, 0.8)
 
     task.progress.report("clustering", 0.8)
     head = learner.head()
-    clusters = partition(task, frozen, head(features.rows), reach)
+    clusters = partition(task, frozen, head(features.rows), reach, frozen_neighbors)
     curve = [float(part.mean()) for part in np.array_split(np.array(losses), min(CURVE_POINTS, len(losses)))]
     return Learned(clusters, features.fold_into(head), curves={"loss": curve}, lexicon=features.lexicon)
 

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from models.clustering.entanglement import entanglement
+from models.clustering.nearest import nearest
+from models.methods.neighbors.mending import Mender
+from tests.fixtures.blobs import blobs
+
+POINTS, BLOBS = blobs([300, 30, 30, 30])
+
+
+def cut(count):
+    """As Ward's rule does: the large blob in thirds, before the small ones part."""
+    thirds = np.arange(300) % min(max(count - 1, 1), 3)
+    return np.concatenate([thirds, thirds.max() + np.minimum(BLOBS[300:], max(count - 3, 1))])
+
+
+def mender(n_known=0):
+    return Mender(cut, nearest(POINTS, 10, "cpu"), POINTS, n_known)
+
+
+def test_entanglement_is_a_share_of_the_smaller_clusters_links():
+    neighbors, clusters = np.array([[1, 2], [0, 3], [0, 1], [4, 0], [3, 2]]), np.array([0, 0, 0, 1, 1])
+
+    assert entanglement(neighbors, clusters).tolist() == [[0, (1 + 2) / 2 / 4], [0, 0]]
+
+
+@pytest.mark.parametrize("clearest", [2, 6])
+def test_a_large_intent_is_joined_and_small_ones_are_parted(clearest):
+    np.testing.assert_array_equal(mender().around(clearest, min_pieces=6), BLOBS)
+
+
+def test_a_given_count_is_made_up_with_small_intents():
+    np.testing.assert_array_equal(mender().exactly(4), BLOBS)
+
+
+def test_a_count_past_the_number_of_intents_splits_one():
+    np.testing.assert_array_equal(mender().exactly(6), cut(6))
+
+
+def test_labels_stay_apart_however_entangled():
+    np.testing.assert_array_equal(mender(n_known=3).around(6, min_pieces=0), cut(6))
