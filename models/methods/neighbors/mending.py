@@ -10,8 +10,9 @@ from models.clustering.entanglement import entanglement
 from models.clustering.sphere import renumber, sums
 from models.texts import majority
 
-LINKS = 10
-MIN_BOND, MIN_BOND_WITHIN = 0.08, 0.04  # For any two pieces, and for two that the clearest cut has together.
+LINKS, SMALL = 10, 10
+MIN_BOND, MIN_BOND_LABELED = 0.065, 0.04
+MIN_BOND_WITHIN = 0.035  # For two pieces that the clearest cut has together.
 MAX_CUTS = 10
 
 
@@ -22,12 +23,15 @@ class Mender:
     neighbors: Ints
     """In the frozen space, since training pulls apart the pieces of an intent too."""
     embeddings: Floats
-    n_known: int
+    capacities: Floats
+    """The most rows that each label's intent is likely to have."""
 
     def around(self, count: int, min_pieces: int) -> Ints:
         """As many clusters as the bonds leave, where `count` gave the clearest cut."""
-        n_pieces = max(count, min_pieces)
-        return self._join(self.cut(n_pieces), self.cut(count), most=n_pieces)
+        clearest, n_pieces = self.cut(count), max(count, min_pieces)
+        mended = self._join(self.cut(n_pieces), clearest, most=n_pieces)
+        parents = np.sort(majority(mended, clearest, mended.max() + 1))
+        return clearest if np.array_equal(parents, np.unique(clearest)) else mended  # Its borders are better settled.
 
     def exactly(self, count: int) -> Ints:
         """Cut further down to make up for each join. If that never ends, the count asks for intents to be split."""
@@ -40,17 +44,31 @@ class Mender:
         return self.cut(count)
 
     def _join(self, pieces: Ints, parents: Ints, most: int) -> Ints:
-        """Labels stay apart, and show how closely two distinct intents can be bound."""
-        while (count := int(pieces.max()) + 1) > max(self.n_known, 1):
-            bonds = entanglement(self.neighbors[:, :LINKS], pieces) * _likeness(self.embeddings, pieces)
-            parent, least = majority(pieces, parents, count), bonds[:, : self.n_known].max(initial=MIN_BOND)
-            bonds /= np.where(parent[:, None] == parent, MIN_BOND_WITHIN, least)
-            bonds[np.tril_indices(count)] = bonds[:, : self.n_known] = -np.inf
+        n_known = len(self.capacities)
+        while (count := int(pieces.max()) + 1) > max(n_known, 1):
+            bonds, parent = self._bonds(pieces), majority(pieces, parents, count)
+            bonds /= np.where(parent[:, None] == parent, MIN_BOND_WITHIN, self._least(bonds, np.bincount(pieces)))
+            bonds[np.tril_indices(count)] = bonds[:, :n_known] = -np.inf  # Labels stay apart.
             staying, joining = divmod(int(bonds.argmax()), count)
             if bonds[staying, joining] <= 1 and count <= most:
                 break
             pieces = renumber(np.where(pieces == joining, staying, pieces))
         return pieces
+
+    def _bonds(self, pieces: Ints) -> Floats:
+        """A small piece's links count for less, since they must leave it for lack of room."""
+        sizes = np.bincount(pieces)
+        smaller = np.minimum.outer(sizes, sizes)
+        shares = entanglement(self.neighbors[:, :LINKS], pieces)
+        bonds: Floats = shares * _likeness(self.embeddings, pieces) * smaller / (smaller + SMALL)
+        return bonds
+
+    def _least(self, bonds: Floats, sizes: Ints) -> Floats:
+        """The bond that joins each pair. Labels show how closely distinct intents can be bound, and bound a size."""
+        n_known = len(self.capacities)
+        least = np.full_like(bonds, bonds[:, :n_known].max(initial=MIN_BOND_LABELED if n_known > 2 else MIN_BOND))
+        least[:n_known][sizes[:n_known, None] + sizes > self.capacities[:, None]] = np.inf
+        return least
 
 
 def _likeness(embeddings: Floats, pieces: Ints) -> Floats:

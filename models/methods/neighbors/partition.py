@@ -43,10 +43,13 @@ def partition(task: Task, frozen: Floats, points: Floats, reach: float, neighbor
     def asked_or_clearest() -> int:
         return task.n_intents or _clearest_count(merged, frozen, points, task, reach)
 
-    merged = tree.grow(points, leaves, np.full(n_known, len(points), dtype=np.float32))
+    capacities = np.full(n_known, len(points), dtype=np.float32)
+    merged = tree.grow(points, leaves, capacities)
     if n_known >= MIN_KNOWN_FOR_CAPACITIES:
-        merged = tree.grow(points, leaves, known_capacities(cut(asked_or_clearest()), task.labels))
-    count, mender = asked_or_clearest(), None if neighbors is None else Mender(cut, neighbors, task.embeddings, n_known)
+        capacities = known_capacities(cut(asked_or_clearest()), task.labels)
+        merged = tree.grow(points, leaves, capacities)
+    count = asked_or_clearest()
+    mender = None if neighbors is None else Mender(cut, neighbors, task.embeddings, capacities)
     if task.n_intents:
         return mender.exactly(count) if mender else cut(count)
     clusters = mender.around(count, round(MIN_PIECES * reach)) if mender else cut(count)

@@ -15,8 +15,8 @@ def cut(count):
     return np.concatenate([thirds, thirds.max() + np.minimum(BLOBS[300:], max(count - 3, 1))])
 
 
-def mender(n_known=0):
-    return Mender(cut, nearest(POINTS, 10, "cpu"), POINTS, n_known)
+def mender(*capacities):
+    return Mender(cut, nearest(POINTS, 10, "cpu"), POINTS, np.array(capacities))
 
 
 def test_entanglement_is_a_share_of_the_smaller_clusters_links():
@@ -39,4 +39,8 @@ def test_a_count_past_the_number_of_intents_splits_one():
 
 
 def test_labels_stay_apart_however_entangled():
-    np.testing.assert_array_equal(mender(n_known=3).around(6, min_pieces=0), cut(6))
+    np.testing.assert_array_equal(mender(390, 390, 390).around(6, min_pieces=0), cut(6))
+
+
+def test_a_known_intent_does_not_grow_past_its_capacity():
+    assert np.bincount(mender(150).around(6, min_pieces=0)).tolist() == [100, 200, 30, 30, 30]
