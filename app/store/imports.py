@@ -60,8 +60,7 @@ def create_corpus(store: Store, name: str, upload: Upload) -> Imported:
 def append(store: Store, corpus_id: str, upload: Upload, *, replacing: str | None = None) -> Imported:
     imported = _add(store, corpus_id, upload, replacing=replacing)
     if replacing:
-        purging.purge_import(store, replacing)
-        store.artifacts.remove(keys.embeddings(corpus_id))
+        _purge(store, corpus_id, replacing)
     return imported
 
 
@@ -70,8 +69,7 @@ def remove(store: Store, corpus_id: str, import_id: str) -> None:
         corpus = lookup.corpus(session, corpus_id, lock=True)
         with revising(session, corpus, *_rows_and_copies(import_id)):
             _withdraw(session, corpus_id, import_id)
-    purging.purge_import(store, import_id)
-    store.artifacts.remove(keys.embeddings(corpus_id))
+    _purge(store, corpus_id, import_id)
 
 
 def oldest_first(store: Store, corpus_id: str, paging: Paging) -> Page[Import]:
@@ -198,6 +196,11 @@ def _withdraw(session: Session, corpus_id: str, import_id: str) -> None:
     corpora.check_idle(session, corpus_id)
     reconciling.forget_conflicts(session, corpus_id)
     row.state, row.idempotency_key = State.DELETED, None
+
+
+def _purge(store: Store, corpus_id: str, import_id: str) -> None:
+    purging.purge_import(store, import_id)
+    store.artifacts.remove(keys.embeddings(corpus_id))
 
 
 def _still_staged(session: Session, import_id: str) -> Import:

@@ -28,10 +28,12 @@ def _rows(model: Model, containing: str | None = None) -> Select[*tuple[Any, ...
         Utterance.conversation_id,
         Utterance.timestamp,
         Member.entry,
-    ).join_from(Member, Utterance, Utterance.id == Member.utterance_id)
+    ).where(Member.model_id == model.id)
     if containing:
-        query = query.where(Utterance.text.icontains(containing, autoescape=True))
-    return query.where(Member.model_id == model.id)
+        found = Utterance.text.icontains(containing, autoescape=True)
+        return query.join_from(Member, Utterance, Utterance.id == Member.utterance_id).where(found)
+    # The sum rules out a merge join, for which PostgreSQL would read the utterances from their start for each page.
+    return query.join_from(Member, Utterance, Utterance.id == Member.utterance_id + 0)
 
 
 def most_typical_first(

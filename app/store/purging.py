@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from app.store import Store, keys
 from app.store.counting import recount
@@ -107,8 +107,7 @@ def purge_import(store: Store, import_id: str) -> None:
             row.updated_at = now()
             left = select(Utterance.id).where(Utterance.import_id == import_id, Utterance.id > done)
             ids = left.order_by(Utterance.id).limit(CHUNK)
-            if last := session.scalar(select(func.max(ids.subquery().c.id))):
-                delete_rows(session, row.corpus_id, ids)
+            if last := delete_rows(session, row.corpus_id, ids):
                 done = last
                 continue
             if row.revision:
@@ -139,13 +138,21 @@ def purge_model(store: Store, model_id: str) -> None:
         session.execute(delete(Model).where(Model.id == model_id))
 
 
-def delete_rows(session: Session, corpus_id: str, ids: Sequence[int] | Select[int]) -> None:
-    """Locks each model before its members, as an edit does."""
-    connection = session.connection()
+def delete_rows(session: Session, corpus_id: str, ids: Select[int]) -> int | None:
+    """Gives the last id, if there is any. Locks each model before its members, as an edit does."""
+    connection, found = session.connection(), ids.subquery()
+    first, last = connection.execute(select(func.min(found.c.id), func.max(found.c.id))).one()
+    if last is None:
+        return None
+
+    def among(column: InstrumentedAttribute[int]) -> ColumnElement[bool]:
+        return column.between(first, last) & column.in_(ids)  # Without the range, PostgreSQL reads the whole table.
+
     for model_id in session.scalars(select(Model.id).where(Model.corpus_id == corpus_id).with_for_update()).all():
-        connection.execute(delete(Member).where(Member.model_id == model_id, Member.utterance_id.in_(ids)))
-    connection.execute(delete(Relabeling).where(Relabeling.utterance_id.in_(ids)))
-    connection.execute(delete(Utterance).where(Utterance.id.in_(ids)))
+        connection.execute(delete(Member).where(Member.model_id == model_id, among(Member.utterance_id)))
+    connection.execute(delete(Relabeling).where(among(Relabeling.utterance_id)))
+    connection.execute(delete(Utterance).where(among(Utterance.id)))
+    return int(last)
 
 
 def recount_models(session: Session, corpus_id: str) -> None:

@@ -39,7 +39,7 @@ def erase(
             return 0
         with revising(session, corpus, *(Utterance.id.in_(chunk) for chunk in chunks(erased))):
             for chunk in chunks(erased):
-                purging.delete_rows(session, corpus_id, chunk)
+                purging.delete_rows(session, corpus_id, select(Utterance.id).where(Utterance.id.in_(chunk)))
         purging.recount_models(session, corpus_id)
         reconciling.forget_conflicts(session, corpus_id)
     store.artifacts.remove(keys.embeddings(corpus_id))
