@@ -5,6 +5,7 @@ import heapq
 import numpy as np
 
 from models.arrays import Floats, Ints, Mask, evenly, unit
+from models.methods.interface import UNLABELED
 
 POOL = 3000
 REACH = 0.5
@@ -55,12 +56,12 @@ def suspect_labels(points: Floats, labels: Ints, predicted: Ints, count: int) ->
     """Labeled rows that look mislabeled, the plainest first, each with the intent that it seems to belong to.
 
     Training bends the space until a row's own prediction repeats its label, right or wrong. Its neighbors bend far
-    less, so they vote. `labels` is -1 where there is none.
+    less, so they vote.
     """
-    rows = np.flatnonzero(labels >= 0)
+    rows = np.flatnonzero(labels != UNLABELED)
     if not len(rows):
         return []
-    intents = np.where(labels >= 0, labels, predicted)
+    intents = np.where(labels != UNLABELED, labels, predicted)
     sizes = np.bincount(intents)
     centroids = unit(np.stack([points[intents == intent].sum(axis=0) for intent in range(len(sizes))]))
     oddity = 1 - np.einsum("ij,ij->i", points[rows], centroids[labels[rows]])

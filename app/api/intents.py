@@ -56,10 +56,7 @@ def _read(
     rows = members.with_ids(store, model, [id_ for intent in chosen for id_ in intent.example_ids])
     return [
         IntentRead(
-            **{
-                name: getattr(intent, name)
-                for name in ("id", "name", "known", "dismissed", "size", "keywords", "cohesion")
-            },
+            **{name: getattr(intent, name) for name in IntentRead.model_fields.keys() - {"examples", "nearest"}},
             examples=[rows[id_].text for id_ in intent.example_ids if id_ in rows],
             nearest=[
                 Neighbor(id=id_, name=names[id_], similarity=value)

@@ -19,6 +19,7 @@ import httpx2
 
 from app.api.common import MAX_BATCH
 from benchmarks.service import COMMAND, Service, parser, serving
+from benchmarks.speed.browser import time_map
 from benchmarks.speed.memory import measured
 from benchmarks.speed.traffic import distinct_texts
 
@@ -101,6 +102,7 @@ def main() -> None:
     options.add_argument("--formats", nargs="+", default=["csv", "jsonl"])
     options.add_argument("--uploads-only", action="store_true")
     options.add_argument("--rerun", action="store_true", help="also run a second job, after adding 5%% more rows")
+    options.add_argument("--browser", action="store_true", help="also time the console's map in Chromium")
     args = options.parse_args()
     subprocess.run([COMMAND, "download", args.encoder, "--data-dir", args.data_dir], check=True)
     with measured("intentscope --help", os.getpid()):
@@ -118,6 +120,8 @@ def main() -> None:
                     print(f"  {model['n_texts']:,} distinct texts, {model['n_intents']} intents")
                     if args.rerun:
                         time_rerun(service, job, args.data, size)
+                    if args.browser:
+                        time_map(service, model["id"])
                     time_routes(service, corpus_id, model["id"])
                 with measured("  delete the corpus", service.pid):
                     service.delete_corpus(corpus_id)

@@ -14,6 +14,7 @@ from models.encoding.source import BUILT_IN
 from models.evaluation import hide_labels
 
 MODEL_ROWS = 3000
+LIGHT_STAGES = ("queued", "starting", "reading", "preparing the encoder")
 
 
 def measure(port: int, path: str, data: Path, seconds: float) -> dict[str, float]:
@@ -35,12 +36,7 @@ def p99_during_a_job(service: Service, path: str, data: Path, encoder: str, seco
     texts = distinct_texts(data)
     corpus_id = service.corpus_of(islice(texts, 40_000), [None] * 40_000)
     job = service.call("POST", "/jobs", json={"corpus_id": corpus_id, "encoder": encoder}).json()
-    while service.call("GET", f"/jobs/{job['id']}").json()["stage"] in (
-        "queued",
-        "starting",
-        "reading",
-        "preparing the encoder",
-    ):
+    while service.call("GET", f"/jobs/{job['id']}").json()["stage"] in LIGHT_STAGES:
         send(service.port, path, texts, seconds=0.2)
     p99 = send(service.port, path, texts, seconds=seconds).milliseconds(99)
     service.delete_corpus(corpus_id)

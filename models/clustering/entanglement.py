@@ -10,4 +10,5 @@ def entanglement(neighbors: Ints, clusters: Ints) -> Floats:
     k = clusters.max() + 1
     links = np.bincount((k * clusters[:, None] + clusters[neighbors]).ravel(), minlength=k * k).reshape(k, k)
     totals = links.sum(axis=1).clip(min=1)
-    return np.triu((links + links.T) / (2 * np.minimum(totals[:, None], totals)), 1).astype(np.float32)
+    shares: Floats = np.divide(links + links.T, 2 * np.minimum.outer(totals, totals), dtype=np.float32)
+    return np.triu(shares, 1)

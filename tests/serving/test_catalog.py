@@ -53,3 +53,13 @@ def test_saved_traffic_stops_at_its_cap(served):
     assert [row["text"] for row in served.api.items(f"/v1/corpora/{corpus['id']}/utterances")] == ["one", "two"]
     imports = served.api.items(f"/v1/corpora/{corpus['id']}/imports")
     assert [each["n_added"] for each in imports if each["source"] == "traffic"] == [2]
+
+
+def test_the_fp32_setting_holds_for_jobs_and_for_serving(deploy):
+    with deploy(fp32=True) as deployment:
+        api = deployment.serve()
+        model = api.discover(api.upload(rows()))
+        catalog = Catalog(Store.open(deployment.settings), deployment.settings)
+
+        assert ok(api.get(f"/v1/models/{model}"))["precision"] == "f32"
+        assert asyncio.run(catalog.get(model)).batcher.encoder.precision == "f32"

@@ -13,7 +13,7 @@ from models.clustering.silhouette import silhouette
 from models.clustering.sphere import cosine_silhouette, settle
 from models.methods.interface import UNLABELED
 from models.methods.neighbors.network import pair_loss
-from models.methods.neighbors.newcomers import add_newcomers
+from models.methods.neighbors.newcomers import _vouching, add_newcomers
 from models.methods.neighbors.partition import known_capacities
 from tests.fixtures.blobs import blobs
 
@@ -95,6 +95,15 @@ def test_a_small_tight_group_is_taken_out_of_the_cluster_that_swallowed_it():
     assert add_newcomers(points, points, swallowed, labels).tolist() == groups.tolist()
     labels[-1] = 0
     assert add_newcomers(points, points, swallowed, labels).tolist() == swallowed.tolist()
+
+
+def test_labels_next_to_a_group_vouch_for_it():
+    points, groups = blobs([200, 200, 200, 15], directions=[[1, 1, 0, 0], [1, 0, 1, 0], [1, -1, 0, 0], [0, 0, 0, 1]])
+    members, host, labels = np.arange(600, 613), groups % 3, np.full(615, UNLABELED)
+    labels[:2] = 0
+    assert _vouching(points, members, host, labels) == pytest.approx(0, abs=0.1)
+    labels[-2:] = 0
+    assert _vouching(points, members, host, labels) == pytest.approx(1, abs=0.1)
 
 
 def test_nearest_neighbors_agree_with_scikit_learn_across_blocks():
