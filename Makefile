@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 .PHONY: demo install test lint constraints
 
 demo: $(INSTALLED)
-	$(BIN)/intentscope discover examples/support_log.csv --encoder fast \
+	$(BIN)/intentscope discover examples/support_log.csv \
 		--classify "My parcel still hasn't turned up, where is it?" \
 		--classify "The battery on my e-bike won't hold a charge any more" \
 		--classify "Can I talk to a real person, please?" \

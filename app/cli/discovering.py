@@ -11,7 +11,7 @@ from rich.text import Text
 
 from app.cli.client import Client, OutageError
 
-SHOWN_KEYWORDS, SHOWN_LENGTH = 4, 120
+SHOWN_KEYWORDS, SHOWN_LENGTH, NAME_WIDTH = 4, 120, 32
 
 
 def discover(api: Client, file: Path, options: list[str], job: Mapping[str, Any], sentences: list[str]) -> None:
@@ -44,13 +44,15 @@ def _what_was_read(corpus: Mapping[str, Any]) -> str:
 
 
 def _intents(intents: list[Any]) -> Table:
+    longest_name = max(len(intent["name"]) for intent in intents)
     table = Table(
-        Column("Intent", overflow="fold"),
+        Column("Intent", overflow="fold", width=min(NAME_WIDTH, longest_name)),
         "Kind",
         Column("Size", justify="right"),
-        "Keywords",
-        "Example",
+        Column("Keywords", ratio=2),
+        Column("Example", ratio=3),
         box=SIMPLE_HEAD,
+        expand=True,
     )
     for intent in intents:
         keywords, example = ", ".join(intent["keywords"][:SHOWN_KEYWORDS]), next(iter(intent["examples"]), "")
@@ -58,7 +60,6 @@ def _intents(intents: list[Any]) -> Table:
         table.add_row(
             _plain(intent["name"]), kind, f"{intent['size']:,}", _plain(keywords), _plain(example[:SHOWN_LENGTH])
         )
-    table.columns[0].min_width = min(32, max(len(intent["name"]) for intent in intents))
     return table
 
 
