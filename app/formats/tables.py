@@ -64,6 +64,8 @@ def _rows(lines: Iterable[Line], header: list[str], columns: Columns, delimited:
             yield Row(place, skip="empty row")
         elif cells == header and width > 1:
             yield Row(place, skip="repeated header")
+        elif cells == ["```"]:  # It ends a table that was copied from a chat or a README.
+            yield Row(place, skip="code fence")
         elif delimited and any(cells[width:]):
             raise FormatError(
                 f"There are {len(cells):,} cells at {place}, in a table of {width} columns. "

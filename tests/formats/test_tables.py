@@ -29,6 +29,7 @@ SAVED = {
     "title.csv": "Messages\n\n" + CSV,
     "title-with-no-gap.csv": "Messages;\n" + SEMICOLONS,
     "export-details.csv": "Exported by,Ann\nDate,2025-01-31\n\n" + CSV,
+    "fenced.csv": f"```csv\n{CSV}```\n",
     "no-header.csv": CSV.removeprefix("text,label\n"),
     "spaces.csv": ' Text , LABEL \n "Où est ma carte, £5?" , card \n "two\nlines" , \n NA , null \n 007 , card ',
     "joined.csv": CSV.replace("NA,", "\ufefftext,label\nNA,"),
