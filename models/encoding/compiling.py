@@ -1,5 +1,6 @@
 """Compiles an exported graph for this processor with OpenVINO, in a given precision."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any, Literal
@@ -17,7 +18,7 @@ MIN_INT8_WIDTH = 384
 ACTIVATION_GROUP = 64
 """How many of a token's features share a scale. With one scale for all, a few huge features would ruin the rest."""
 KEPT_KERNELS = 256
-"""Each shape of batch gets kernels of its own. With OpenVINO's 5,000, memory creeps up for a long time."""
+"""Each shape of batch gets kernels of its own. With OpenVINO's 5,000 and oneDNN's 1,024, memory creeps up for long."""
 
 
 def precisions(width: int) -> list[Precision]:
@@ -30,6 +31,8 @@ def precisions(width: int) -> list[Precision]:
 
 
 def compile_graph(path: Path, precision: Precision, *, bulk: bool) -> Any:
+    if not bulk:
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(KEPT_KERNELS))  # Read at the first compilation.
     core = openvino.Core()
     graph = core.read_model(path)
     options = {
