@@ -26,16 +26,18 @@ def queue(corpus: Uploaded, model_id: str, kind: str, limit: int) -> dict[int, A
 def measure_answers(args: argparse.Namespace, corpus: Uploaded, gold: list[str], seed: int) -> reporting.Figures:
     labels, scored = hide_labels(gold, seed), datasets.load(args.data, args.dataset, args.split)
 
-    def job(answered: Collection[int]) -> tuple[float, Collection[int]]:
-        """The ACC with these rows labeled too, and the rows that the queue then asks about."""
-        with corpus.fitted([gold[row] if row in answered else each for row, each in enumerate(labels)], seed) as model:
-            found = corpus.service.ranked_first(model["id"], scored.texts)
-            return score(scored.labels, found, ()).acc, queue(corpus, model["id"], "unlabeled", args.answers)
+    def accuracy(model_id: str) -> float:
+        return score(scored.labels, corpus.service.ranked_first(model_id, scored.texts), ()).acc
 
-    before, asked = job(())
-    by_queue, _ = job(asked)
+    def accuracy_with(answered: Collection[int]) -> float:
+        with corpus.fitted([gold[row] if row in answered else each for row, each in enumerate(labels)], seed) as model:
+            return accuracy(model["id"])
+
+    with corpus.fitted(labels, seed) as model:
+        before, asked = accuracy(model["id"]), queue(corpus, model["id"], "unlabeled", args.answers)
+    by_queue = accuracy_with(asked)
     unlabeled = [row for row, label in enumerate(labels) if not label]
-    by_chance, _ = job(set(np.random.default_rng(seed).choice(unlabeled, args.answers, replace=False)))
+    by_chance = accuracy_with(set(np.random.default_rng(seed).choice(unlabeled, args.answers, replace=False)))
     return reporting.percents({"acc": before, "queue_gain": by_queue - before, "random_gain": by_chance - before})
 
 

@@ -31,7 +31,6 @@ STATUSES: dict[type[Exception], int] = {
     errors.DamagedError: 503,
 }
 
-
 log = logging.getLogger(__name__)
 
 
@@ -57,13 +56,7 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 
 
 def handle_errors(app: FastAPI) -> None:
-    for kind in (
-        *STATUSES,
-        RequestValidationError,
-        HTTPException,
-        OSError,
-        Exception,
-    ):
+    for kind in (*STATUSES, RequestValidationError, HTTPException, OSError, Exception):
         app.add_exception_handler(kind, _respond)
 
 

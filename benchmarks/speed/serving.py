@@ -4,25 +4,35 @@ python -m benchmarks.speed.serving --data DIR --data-dir DIR --encoder fast --pe
 """
 
 import sys
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import ExitStack
+from itertools import islice, product
 from pathlib import Path
 
 from benchmarks import datasets
 from benchmarks.service import Service, listening, parser, serving, show
-from benchmarks.speed.traffic import distinct_texts, send
+from benchmarks.speed.traffic import Measured, distinct_texts, send
 from models.encoding.source import BUILT_IN
 from models.evaluation import hide_labels
 
-MODEL_ROWS = 3000
+OURS, MODEL_ROWS, TURNS, WARM_UP = "intentscope", 3000, 4, 2
+LOADS: dict[str, dict[str, int]] = {"alone": {}, "crowd": {"clients": 32}, "batches": {"batch": 256}}
 LIGHT_STAGES = ("queued", "starting", "reading", "preparing the encoder")
 
 
-def measure(port: int, path: str, data: Path, seconds: float) -> dict[str, float]:
-    texts = distinct_texts(data)
-    send(port, path, texts, seconds=seconds / 2)  # Runtimes compile kernels for each length that they meet.
-    alone = send(port, path, texts, seconds=seconds)
-    crowd = send(port, path, texts, seconds=seconds, clients=32)
-    batches = send(port, path, texts, seconds=seconds, batch=256)
+def measure(servers: Mapping[str, tuple[int, str]], data: Path, seconds: float) -> dict[str, dict[str, float]]:
+    """From each server's port and path. They take turns, so that a slow spell of the machine hits all."""
+    texts = {server: distinct_texts(data) for server in servers}
+    for server, (port, path) in servers.items():
+        send(port, path, texts[server], seconds=WARM_UP)  # Runtimes compile kernels for each length that they meet.
+    totals = defaultdict[tuple[str, str], Measured](Measured)
+    for load, _, server in product(LOADS, range(TURNS), servers):
+        totals[server, load] += send(*servers[server], texts[server], seconds=seconds / TURNS, **LOADS[load])
+    return {server: figures(*(totals[server, load] for load in LOADS)) for server in servers}
+
+
+def figures(alone: Measured, crowd: Measured, batches: Measured) -> dict[str, float]:
     return {
         "one text, median ms": alone.milliseconds(50),
         "one text, p99 ms": alone.milliseconds(99),
@@ -47,25 +57,26 @@ def main() -> None:
     options = parser(__doc__, encoder="fast")
     options.add_argument("--peers", nargs="*", default=["torch"], help="sentence-transformers back ends")
     options.add_argument("--peer-python", default=sys.executable, help="a Python that has those back ends")
-    options.add_argument("--seconds", type=float, default=5, help="of each measurement")
+    options.add_argument("--seconds", type=float, default=8, help="of each measurement")
     args = options.parse_args()
     train = datasets.load(args.data, "banking")
     step = len(train.texts) // MODEL_ROWS
 
-    with serving(args.data_dir) as service:
+    with serving(args.data_dir) as service, ExitStack() as peers:
         corpus_id = service.corpus_of(train.texts[::step], hide_labels(train.labels[::step], seed=0))
         path = f"/v1/models/{service.run_job({'corpus_id': corpus_id, 'encoder': args.encoder})['id']}/classify"
-        ours = measure(service.port, path, args.data, args.seconds)
-        show(
-            "intentscope",
-            ours | {"p99 ms during a job": p99_during_a_job(service, path, args.data, args.encoder, args.seconds)},
-        )
-        service.delete_corpus(corpus_id)
-    for backend in args.peers:
+        servers = {OURS: (service.port, path)}
         peer = [args.peer_python, str(Path(__file__).with_name("usual_stack.py")), BUILT_IN[args.encoder].location]
-        # CI=true is how OpenVINO's converter is told to send no telemetry.
-        with listening([*peer, "--backend", backend], CI="true") as (port, _):
-            theirs = measure(port, "/classify", args.data, args.seconds)
+        for backend in args.peers:
+            # CI=true is how OpenVINO's converter is told to send no telemetry.
+            port, _ = peers.enter_context(listening([*peer, "--backend", backend], CI="true"))
+            servers[backend] = (port, "/classify")
+        measured = measure(servers, args.data, args.seconds)
+        during = p99_during_a_job(service, path, args.data, args.encoder, args.seconds)
+        service.delete_corpus(corpus_id)
+    ours = measured.pop(OURS)
+    show(OURS, ours | {"p99 ms during a job": during})
+    for backend, theirs in measured.items():
         show(backend, theirs)
         show("  times as fast", {name: (ours[name] / theirs[name]) ** (-1 if "ms" in name else 1) for name in ours})
 

@@ -33,7 +33,15 @@ def distinct_texts(data: Path) -> Iterator[str]:
 class Measured:
     latencies: list[float] = field(default_factory=list)
     statuses: Counter[int] = field(default_factory=Counter)
-    texts_per_second: float = 0
+    texts: int = 0
+    seconds: float = 0
+
+    def __add__(self, other: "Measured") -> "Measured":
+        return Measured(*(value + getattr(other, name) for name, value in vars(self).items()))
+
+    @property
+    def texts_per_second(self) -> float:
+        return self.texts / self.seconds
 
     def milliseconds(self, percentile: float) -> float:
         return 1000 * float(np.percentile(self.latencies, percentile))
@@ -59,5 +67,5 @@ def send(port: int, path: str, texts: Iterator[str], *, seconds: float, clients:
         await asyncio.gather(*(client() for _ in range(clients)))
 
     asyncio.run(together())
-    measured.texts_per_second = measured.statuses[200] * batch / (time.perf_counter() - started)
+    measured.texts, measured.seconds = measured.statuses[200] * batch, time.perf_counter() - started
     return measured

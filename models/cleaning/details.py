@@ -29,7 +29,7 @@ _PHONE_DIGITS = range(9, 14)
 
 
 def without_details(text: str) -> str:
-    if "/" in text or "www." in text:
+    if "/" in text or "www." in text.lower():
         text = _URL.sub("URL", text)
     if "@" in text:
         text = _EMAIL.sub("EMAIL", text)

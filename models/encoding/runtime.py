@@ -18,6 +18,8 @@ from models.progress import SILENT, Progress
 
 GRAPH, VOCABULARY, SETTINGS, PROBES = "encoder.onnx", "tokenizer.json", "encoder.json", "probes.json"
 BATCH_TOKENS, LIVE_PADDING = 768, 48
+LIVE_TOKENS = 16
+"""A lone text is padded to this, which most fit. A change of shape costs OpenVINO more than those tokens do."""
 MIN_COSINE = {"int8": 0.995, "bf16": 0.999, "f32": 0.999}
 
 
@@ -30,7 +32,7 @@ class Encoder:
             tokenizers.Tokenizer.from_file(str(folder / VOCABULARY)), **json.loads((folder / SETTINGS).read_text())
         )
         # Padding saves calls, but can change a vector's last bit, and a job's result must not depend on its batches.
-        self._max_padding = 0 if bulk else LIVE_PADDING
+        self._max_padding, self._min_tokens = (0, 0) if bulk else (LIVE_PADDING, LIVE_TOKENS)
         probes = json.loads((folder / PROBES).read_text())
         expected = np.array(list(probes.values()))
         self.width: int = expected.shape[1]
@@ -62,7 +64,7 @@ class Encoder:
         return unit(vectors)
 
     def _infer(self, rows: list[list[int]]) -> Floats:
-        inputs, request = self.tokenizer.pad(rows), self._idle.get()
+        inputs, request = self.tokenizer.pad(rows, self._min_tokens // len(rows)), self._idle.get()
         try:
             vectors: Floats = request.infer(inputs)[0]
         finally:

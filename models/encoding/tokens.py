@@ -25,10 +25,10 @@ class Tokenizer:
     def count_truncated(self, texts: Sequence[str]) -> int:
         return sum(bool(encoding.overflowing) for encoding in self._encodings(texts))
 
-    def pad(self, rows: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
-        """Token ids and attention mask, both (rows, longest row)."""
+    def pad(self, rows: Sequence[Sequence[int]], min_length: int = 0) -> tuple[Ints, Ints]:
+        """Token ids and attention mask, both as long as the longest row or as `min_length`."""
         lengths = np.array([len(row) for row in rows])
-        mask = np.arange(lengths.max()) < lengths[:, None]
+        mask = np.arange(lengths.max(initial=min_length)) < lengths[:, None]
         ids = np.full(mask.shape, self.pad_id, dtype=np.int64)
         ids[mask] = np.concatenate(rows)
         return ids, mask.astype(np.int64)

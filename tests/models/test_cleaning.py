@@ -122,6 +122,7 @@ def test_angle_brackets_that_are_not_tags_survive_in_html():
     [
         ("write to ann.lee+bank@mail.example.co.uk.", "write to EMAIL."),
         ("see https://example.com/reset?token=abc123, please", "see URL, please"),
+        ("SEE WWW.EXAMPLE.COM NOW", "SEE URL NOW"),
         ("call +44 20 7946 0958 or (555) 123-4567", "call PHONE or PHONE"),
         ("call 07700900123, 555.123.4567 or 555-0123", "call PHONE, PHONE or PHONE"),
         ("card 4111 1111 1111 1111 was declined", "card NUMBER was declined"),
