@@ -69,7 +69,7 @@ def _prototypes(learned: Learned, examples: Examples, seed: int) -> Prototypes:
         anchors=unit(totals[sound]),
         first_anchors=owners[sound].searchsorted(kept),
         log_priors=(PRIOR_WEIGHT * np.log(sizes[kept] / sizes[kept].mean())).astype(np.float32),
-        vocabulary=words.vocabulary()[0],
+        vocabulary=words.vocabulary(),
     )
 
 

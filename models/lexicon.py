@@ -30,11 +30,10 @@ class Words:
         rows = np.repeat(np.arange(len(keys)), [len(of_text) for of_text in keys])
         return cls(np.fromiter(chain.from_iterable(keys), np.int64), rows, len(keys))
 
-    def vocabulary(self) -> tuple[Ints, Ints]:
-        """The sorted keys of the commonest words that stand in two texts or more, and their counts."""
+    def vocabulary(self) -> Ints:
+        """The sorted keys of the commonest words that stand in two texts or more."""
         keys, counts = np.unique(self.keys, return_counts=True)
-        kept = np.sort(np.argsort(-counts, kind="stable")[: min(MAX_WORDS, np.count_nonzero(counts > 1))])
-        return keys[kept], counts[kept]
+        return np.sort(keys[np.argsort(-counts, kind="stable")[: min(MAX_WORDS, np.count_nonzero(counts > 1))]])
 
     def look_up(self, vocabulary: Ints) -> tuple[Ints, Ints]:
         """For each word that the vocabulary holds, its text and its place in the vocabulary."""

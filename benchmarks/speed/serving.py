@@ -28,7 +28,8 @@ def measure(servers: Mapping[str, tuple[int, str]], data: Path, seconds: float) 
         send(port, path, texts[server], seconds=WARM_UP)  # Runtimes compile kernels for each length that they meet.
     totals = defaultdict[tuple[str, str], Measured](Measured)
     for load, _, server in product(LOADS, range(TURNS), servers):
-        totals[server, load] += send(*servers[server], texts[server], seconds=seconds / TURNS, **LOADS[load])
+        port, path = servers[server]
+        totals[server, load] += send(port, path, texts[server], seconds=seconds / TURNS, **LOADS[load])
     return {server: figures(*(totals[server, load] for load in LOADS)) for server in servers}
 
 

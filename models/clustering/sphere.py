@@ -14,10 +14,14 @@ def renumber(clusters: Ints) -> Ints:
     return np.unique(clusters, return_inverse=True)[1]
 
 
+def membership(clusters: Ints) -> csr_array:
+    """(clusters, rows): 1 where a cluster holds a row."""
+    return csr_array((np.ones(len(clusters), dtype=np.float32), (clusters, np.arange(len(clusters)))))
+
+
 def sums(points: Floats, clusters: Ints) -> Floats:
     """(clusters, dims)"""
-    rows = np.arange(len(clusters))
-    totals: Floats = csr_array((np.ones(len(rows), dtype=np.float32), (clusters, rows))) @ points
+    totals: Floats = membership(clusters) @ points
     return totals
 
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.head import Head
 from models.lexicon import Lexicon, Words
 
@@ -20,6 +20,8 @@ EMBEDDING_DIMS, WORD_DIMS = 256, 160
 class Features:
     rows: Floats
     """(texts, dims), centered. The embedding's part has a length of about one."""
+    presence: csr_array
+    """(texts, words): 1 where a text has a word."""
     lexicon: Lexicon | None
     projection: Floats
     offset: Floats
@@ -38,27 +40,30 @@ def extract(texts: Sequence[str], embeddings: Floats, word_weight: float) -> Fea
     axes = np.linalg.eigh(centered.T @ centered).eigenvectors[:, -EMBEDDING_DIMS:]
     rows = embeddings @ axes
     projection, rows, lexicon = axes / _spread(rows), rows / _spread(rows), None
-    if word_weight and (fitted := _fit_lexicon(texts)):
-        lexicon, words = fitted
+    vocabulary, presence = _presence(texts)
+    if word_weight and len(vocabulary):
+        lexicon, words = _fit_lexicon(vocabulary, presence)
         scale = word_weight / _spread(words)
         projection = block_diag(projection, scale * np.eye(words.shape[1], dtype=np.float32))
         rows = np.hstack([rows, scale * words])
     offset = rows.mean(axis=0)
-    return Features(rows - offset, lexicon, projection, offset)
+    return Features(rows - offset, presence, lexicon, projection, offset)
 
 
 def _spread(rows: Floats) -> float:
     return max(float(np.sqrt(rows.var(axis=0).sum())), 1e-3)
 
 
-def _fit_lexicon(texts: Sequence[str]) -> tuple[Lexicon, Floats] | None:
-    """The lexicon and its features of these texts, unless no word stands in two of them."""
+def _presence(texts: Sequence[str]) -> tuple[Ints, csr_array]:
     words = Words.of(texts)
-    vocabulary, counts = words.vocabulary()
-    if not len(vocabulary):
-        return None
-    weights = (1 + np.log(len(texts) / counts)).astype(np.float32)
+    vocabulary = words.vocabulary()
     rows, places = words.look_up(vocabulary)
-    tf_idf = normalize(csr_array((weights[places], (rows, places)), shape=(len(texts), len(vocabulary))))
+    return vocabulary, csr_array((np.ones(len(rows), np.float32), (rows, places)), shape=(len(texts), len(vocabulary)))
+
+
+def _fit_lexicon(vocabulary: Ints, presence: csr_array) -> tuple[Lexicon, Floats]:
+    """The lexicon, and its features of these texts."""
+    weights = (1 + np.log(presence.shape[0] / presence.count_nonzero(axis=0))).astype(np.float32)
+    tf_idf = normalize((presence * weights).tocsr())
     vectors = randomized_svd(tf_idf, WORD_DIMS, n_iter=2, random_state=0)[2].T
     return Lexicon(vocabulary, weights, vectors), tf_idf @ vectors

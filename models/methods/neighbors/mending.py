@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.clustering.entanglement import entanglement
-from models.clustering.sphere import renumber, sums
+from models.clustering.sphere import renumber
 from models.texts import majority
 
-LINKS, SMALL = 10, 10
-MIN_BOND, MIN_BOND_LABELED = 0.065, 0.04
-MIN_BOND_WITHIN = 0.035  # For two pieces that the clearest cut has together.
+BondsAmong = Callable[[Ints], Callable[[Ints], Floats]]
+"""From a cut, the measure of the bonds between its pieces, and later between their unions."""
+
+MIN_BOND = 0.175
+MIN_BOND_BACKED = 0.083  # Where the clearest cut has two pieces together, or labels show what distinct intents reach.
 MAX_CUTS = 10
 
 
@@ -20,9 +21,7 @@ MAX_CUTS = 10
 class Mender:
     cut: Callable[[int], Ints]
     """Gives that many pieces, the labels first."""
-    neighbors: Ints
-    """In the frozen space, since training pulls apart the pieces of an intent too."""
-    embeddings: Floats
+    bonds_among: BondsAmong
     capacities: Floats
     """The most rows that each label's intent is likely to have."""
 
@@ -45,9 +44,12 @@ class Mender:
 
     def _join(self, pieces: Ints, parents: Ints, most: int) -> Ints:
         n_known = len(self.capacities)
+        if pieces.max() < max(n_known, 1):
+            return pieces
+        measure = self.bonds_among(pieces)
         while (count := int(pieces.max()) + 1) > max(n_known, 1):
-            bonds, parent = self._bonds(pieces), majority(pieces, parents, count)
-            bonds /= np.where(parent[:, None] == parent, MIN_BOND_WITHIN, self._least(bonds, np.bincount(pieces)))
+            bonds, parent = measure(pieces), majority(pieces, parents, count)
+            bonds /= np.where(parent[:, None] == parent, MIN_BOND_BACKED, self._least(bonds, np.bincount(pieces)))
             bonds[np.tril_indices(count)] = bonds[:, :n_known] = -np.inf  # Labels stay apart.
             staying, joining = divmod(int(bonds.argmax()), count)
             if bonds[staying, joining] <= 1 and count <= most:
@@ -55,26 +57,9 @@ class Mender:
             pieces = renumber(np.where(pieces == joining, staying, pieces))
         return pieces
 
-    def _bonds(self, pieces: Ints) -> Floats:
-        """A small piece's links count for less, since they must leave it for lack of room."""
-        sizes = np.bincount(pieces)
-        smaller = np.minimum.outer(sizes, sizes)
-        shares = entanglement(self.neighbors[:, :LINKS], pieces)
-        bonds: Floats = shares * _likeness(self.embeddings, pieces) * smaller / (smaller + SMALL)
-        return bonds
-
     def _least(self, bonds: Floats, sizes: Ints) -> Floats:
         """The bond that joins each pair. Labels show how closely distinct intents can be bound, and bound a size."""
         n_known = len(self.capacities)
-        least = np.full_like(bonds, bonds[:, :n_known].max(initial=MIN_BOND_LABELED if n_known > 2 else MIN_BOND))
+        least = np.full_like(bonds, bonds[:, :n_known].max(initial=MIN_BOND_BACKED if n_known > 2 else MIN_BOND))
         least[:n_known][sizes[:n_known, None] + sizes > self.capacities[:, None]] = np.inf
         return least
-
-
-def _likeness(embeddings: Floats, pieces: Ints) -> Floats:
-    """(pieces, pieces): the mean cosine between two pieces' rows, against that within them."""
-    totals, sizes = sums(embeddings, pieces), np.bincount(pieces)
-    products = totals @ totals.T
-    within = np.where(sizes > 1, (products.diagonal() - sizes) / np.maximum(sizes * (sizes - 1), 1), 1)
-    likeness: Floats = 2 * products / np.outer(sizes, sizes) / np.maximum(within[:, None] + within, 1e-3)
-    return likeness

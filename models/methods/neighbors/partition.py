@@ -11,7 +11,7 @@ from models.arrays import Floats, Ints
 from models.clustering import tree
 from models.clustering.sphere import cosine_silhouette, fragments, settle
 from models.methods.interface import UNLABELED, Task
-from models.methods.neighbors.mending import Mender
+from models.methods.neighbors.mending import BondsAmong, Mender
 from models.methods.neighbors.newcomers import add_newcomers
 
 FRAGMENT_ROWS, MIN_FRAGMENTS, USUAL_FRAGMENTS, MAX_FRAGMENTS = 5, 12, 600, 1500
@@ -20,51 +20,54 @@ FROZEN_SAY, COUNT_PENALTY = (0.15, 0.67), (0.17, 0.15)  # At a reach of 0, and o
 MIN_SILHOUETTE = 0.03  # Also that of a single cluster, which therefore wins where no cut is clearer.
 PLAIN_SILHOUETTE, GLANCED_ROWS = 0.5, 800  # The intents of public datasets stay under 0.4.
 MIN_KNOWN_FOR_CAPACITIES, MAX_SPREAD, MAX_EXCESS = 5, 0.33, 3
-MIN_PIECES = 16  # At a reach of 1. Beside one large intent, the clearest cut leaves all the rest together.
 ROUNDS = 8
 GRANULARITY = {"coarser": 0.5, "finer": 2}
 
 
-def partition(task: Task, frozen: Floats, points: Floats, reach: float, neighbors: Ints | None = None) -> Ints:
-    """A cluster for each text, the labels first. Both spaces are given as unit vectors.
+class Cuts:
+    """The tree of a task's texts, and its cuts. Both spaces are given as unit vectors."""
 
-    With each text's `neighbors` in the frozen space, the cut is mended.
-    """
-    n_known, unlabeled = len(task.label_names), task.labels == UNLABELED
-    if not unlabeled.any():
+    def __init__(self, task: Task, frozen: Floats, points: Floats, reach: float) -> None:
+        self._task, self._frozen, self._points, self._reach = task, frozen, points, reach
+        n_known, unlabeled, leaves = len(task.label_names), task.labels == UNLABELED, task.labels.copy()
+        leaves[unlabeled] = n_known + fragments(points[unlabeled], _n_fragments(task), np.random.default_rng(task.seed))
+        self.capacities = np.full(n_known, len(points), dtype=np.float32)
+        self._tree = tree.grow(points, leaves, self.capacities)
+        if n_known >= MIN_KNOWN_FOR_CAPACITIES:
+            self.capacities = known_capacities(self.at(self.best_count()), task.labels)
+            self._tree = tree.grow(points, leaves, self.capacities)
+
+    def at(self, count: int) -> Ints:
+        """A cluster for each text, the labels first."""
+        return settle(self._points, self._tree.cut(max(count, 1)), self._task.labels, ROUNDS)
+
+    def best_count(self) -> int:
+        return self._task.n_intents or _clearest_count(self._tree, self._frozen, self._points, self._task, self._reach)
+
+
+def partition(
+    task: Task, frozen: Floats, points: Floats, reach: float, bonds_among: BondsAmong, min_pieces: int = 0
+) -> Ints:
+    """A cluster for each text, the labels first. Without `n_intents`, mending starts from `min_pieces` at least."""
+    if (task.labels != UNLABELED).all():
         return task.labels
-    rng = np.random.default_rng(task.seed)
-    leaves = task.labels.copy()
-    leaves[unlabeled] = n_known + fragments(points[unlabeled], _n_fragments(task), rng)
-
-    def cut(count: int) -> Ints:
-        return settle(points, merged.cut(max(count, 1)), task.labels, ROUNDS)
-
-    def asked_or_clearest() -> int:
-        return task.n_intents or _clearest_count(merged, frozen, points, task, reach)
-
-    capacities = np.full(n_known, len(points), dtype=np.float32)
-    merged = tree.grow(points, leaves, capacities)
-    if n_known >= MIN_KNOWN_FOR_CAPACITIES:
-        capacities = known_capacities(cut(asked_or_clearest()), task.labels)
-        merged = tree.grow(points, leaves, capacities)
-    count = asked_or_clearest()
-    mender = None if neighbors is None else Mender(cut, neighbors, task.embeddings, capacities)
+    cuts, n_known = Cuts(task, frozen, points, reach), len(task.label_names)
+    mender = Mender(cache(cuts.at), bonds_among, cuts.capacities)
     if task.n_intents:
-        return mender.exactly(count) if mender else cut(count)
-    clusters = mender.around(count, round(MIN_PIECES * reach)) if mender else cut(count)
+        return mender.exactly(task.n_intents)
+    clusters = mender.around(cuts.best_count(), min_pieces)
     if task.granularity != "normal":
         n_new = max(clusters.max() + 1 - n_known, 0.4)  # So that "finer" finds one at least.
-        clusters = cut(n_known + round(n_new * GRANULARITY[task.granularity]))
+        clusters = cuts.at(n_known + round(n_new * GRANULARITY[task.granularity]))
     return clusters if task.granularity == "coarser" else add_newcomers(task.embeddings, points, clusters, task.labels)
 
 
 def falls_apart(task: Task, frozen: Floats) -> bool:
     """Whether the intents are plain in the frozen space already, as those of templated texts are."""
     points = frozen[np.random.default_rng(task.seed).permutation(len(frozen))[:GLANCED_ROWS]]
-    unlabeled = np.full(len(points), UNLABELED)
-    glance = replace(task, embeddings=points, labels=unlabeled, label_names=[], n_intents=None, granularity="normal")
-    return cosine_silhouette(points, partition(glance, points, points, reach=1)) > PLAIN_SILHOUETTE
+    glance = replace(task, labels=np.full(len(points), UNLABELED), label_names=[], n_intents=None)
+    cuts = Cuts(glance, points, points, reach=1)
+    return cosine_silhouette(points, cuts.at(cuts.best_count())) > PLAIN_SILHOUETTE
 
 
 def known_capacities(clusters: Ints, labels: Ints) -> Floats:

@@ -1,6 +1,7 @@
 """Trains the head in two rounds, the second on what the first has learned, and clusters in its space."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from models.arrays import Ints, unit
 from models.clustering.nearest import nearest
 from models.methods.interface import UNLABELED, Learned, Task
 from models.methods.neighbors import Parameters
+from models.methods.neighbors.bonds import Bonds
 from models.methods.neighbors.features import extract
 from models.methods.neighbors.network import Learner
 from models.methods.neighbors.partition import falls_apart, partition
@@ -16,6 +18,7 @@ BATCH, LABELED_BATCH = 256, 64
 FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.25  # A smaller corpus gets fewer neighbors and steps.
 NOISE, TEMPERATURE = (0.42, 0.73), (0.1, 0.15)  # At a reach of 0, and of 1.
 WELL_GUIDED, WELL_LABELED = 0.45, 10  # The share of texts near a labeled one, and the examples of a label.
+MIN_PIECES = 16  # At a reach of 1. Beside one large intent, the clearest cut leaves all the rest together.
 CURVE_POINTS = 20
 
 
@@ -57,10 +60,12 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     task.progress.report("finding neighbors", 0)
     features = extract(task.texts, task.embeddings, parameters.word_weight)
     frozen = unit(features.rows)
-    if falls_apart(task, frozen):  # A head that knew only neighbors would spread a big cluster out, and blur that.
-        plain = partition(task, frozen, frozen, reach=1)
-        task = replace(task, labels=plain, label_names=[""] * (plain.max() + 1))
     frozen_neighbors = nearest(frozen, n_neighbors, task.device)
+    # By the frozen space's neighbors, since training pulls apart the pieces of an intent too.
+    bonds_among = partial(Bonds, frozen_neighbors, task.embeddings, features.presence)
+    if falls_apart(task, frozen):  # A head that knew only neighbors would spread a big cluster out, and blur that.
+        plain = partition(task, frozen, frozen, 1, bonds_among)
+        task = replace(task, labels=plain, label_names=[""] * (plain.max() + 1))
     reach = _reach(task.labels, frozen_neighbors)
     noise, temperature = (float(np.interp(reach, (0, 1), ends)) for ends in (NOISE, TEMPERATURE))
     learner = Learner(task, features.rows, 2 * steps, noise=noise, temperature=temperature)
@@ -78,7 +83,7 @@ def fit(task: Task, parameters: Parameters) -> Learned:
 
     task.progress.report("clustering", 0.8)
     head = learner.head()
-    clusters = partition(task, frozen, head(features.rows), reach, frozen_neighbors)
+    clusters = partition(task, frozen, head(features.rows), reach, bonds_among, round(MIN_PIECES * reach))
     curve = [float(part.mean()) for part in np.array_split(np.array(losses), min(CURVE_POINTS, len(losses)))]
     return Learned(clusters, features.fold_into(head), curves={"loss": curve}, lexicon=features.lexicon)
 

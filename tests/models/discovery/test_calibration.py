@@ -36,7 +36,7 @@ def test_confidences_match_accuracy_where_intents_overlap_and_anchors_stay_bound
 
 
 def test_unknown_words_are_counted_once_each_and_chinese_by_character():
-    vocabulary, _ = Words.of(["my order 天气", "My ORDER, again 天气"]).vocabulary()
+    vocabulary = Words.of(["my order 天气", "My ORDER, again 天气"]).vocabulary()
     shares = Words.of(["order order again", "天气好吗", "my order", "???"]).unknown_shares(vocabulary)
     assert shares.tolist() == [0.5, 0.5, 0, 1]
 

@@ -13,7 +13,7 @@ from models.clustering.silhouette import silhouette
 from models.clustering.sphere import cosine_silhouette, settle
 from models.methods.interface import UNLABELED
 from models.methods.neighbors.network import pair_loss
-from models.methods.neighbors.newcomers import _vouching, add_newcomers
+from models.methods.neighbors.newcomers import _credible, _vouching, add_newcomers
 from models.methods.neighbors.partition import known_capacities
 from tests.fixtures.blobs import blobs
 
@@ -95,6 +95,13 @@ def test_a_small_tight_group_is_taken_out_of_the_cluster_that_swallowed_it():
     assert add_newcomers(points, points, swallowed, labels).tolist() == groups.tolist()
     labels[-1] = 0
     assert add_newcomers(points, points, swallowed, labels).tolist() == swallowed.tolist()
+
+
+@pytest.mark.parametrize(("n_labeled", "kept"), [(20, [0]), (100, [0, 10])])
+def test_a_clearer_decoy_discredits_a_group_unless_labels_are_too_many_to_miss_one(n_labeled, kept):
+    # Ten rows miss a tenth of the labels with odds of 0.54, and half of them with odds of 0.001.
+    groups = [(clarity, first + np.arange(10)) for clarity, first in [(0.9, 0), (0.8, 190), (0.7, 10), (0.1, 20)]]
+    assert [members[0] for members in _credible(groups, np.arange(200) >= 200 - n_labeled)] == kept
 
 
 def test_labels_next_to_a_group_vouch_for_it():

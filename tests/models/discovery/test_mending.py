@@ -1,8 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from models.clustering.entanglement import entanglement
 from models.clustering.nearest import nearest
+from models.methods.neighbors.bonds import KINSHIP_WEIGHT, Bonds
 from models.methods.neighbors.mending import Mender
 from tests.fixtures.blobs import blobs
 
@@ -16,7 +20,36 @@ def cut(count):
 
 
 def mender(*capacities):
-    return Mender(cut, nearest(POINTS, 10, "cpu"), POINTS, np.array(capacities))
+    no_words = csr_array((len(POINTS), 0))
+    return Mender(cut, partial(Bonds, nearest(POINTS, 10, "cpu"), POINTS, no_words), np.array(capacities))
+
+
+def bonds_of_four_pairs():
+    """Each pair of texts has one embedding. The first two pairs are at a cosine of 0.6, and share one of two words."""
+    embeddings = np.repeat(np.array([[1, 0, 0, 0], [0.6, 0.8, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], np.float32), 2, 0)
+    words = np.repeat([[1, 1, 1, 0, 0], [1, 1, 0, 1, 0], [1, 0, 0, 0, 1], [1, 0, 0, 0, 0]], 2, axis=0)
+    neighbors, pieces = np.array([[1], [2], [3], [2], [5], [6], [7], [6]]), np.arange(8) // 2
+    return Bonds(neighbors, embeddings, csr_array(words), pieces), pieces
+
+
+def test_likeness_runs_from_unrelated_pieces_to_the_texts_of_one():
+    bonds, pieces = bonds_of_four_pairs()
+
+    assert bonds.likeness(pieces)[0] == pytest.approx([1, 0.6, 0, 0])
+
+
+def test_a_word_of_every_piece_is_not_a_shared_one():
+    bonds, pieces = bonds_of_four_pairs()
+
+    assert bonds.shared_words(pieces)[0] == pytest.approx([1, 0.5, 0, 0])
+
+
+def test_kinship_multiplies_the_links():
+    bonds, pieces = bonds_of_four_pairs()
+    found = bonds(pieces)
+
+    assert found[2, 3] == pytest.approx(1 / 4 / 4)
+    assert found[0, 1] / found[2, 3] == pytest.approx(np.exp(KINSHIP_WEIGHT * (0.6 + 0.5)))
 
 
 def test_entanglement_is_a_share_of_the_smaller_clusters_links():
