@@ -62,8 +62,9 @@ class Service(Client):
         return str(corpus.json()["id"])
 
     def classify(self, model_id: str, texts: Sequence[str]) -> list[Any]:
-        answer = self.call("POST", f"/models/{model_id}/classify", json={"texts": texts, "top_k": 1})
-        return list(answer.json()["results"])
+        bodies = ({"texts": batch, "top_k": 1} for batch in chunks(texts, MAX_BATCH))
+        answers = (self.call("POST", f"/models/{model_id}/classify", json=body) for body in bodies)
+        return [result for answer in answers for result in answer.json()["results"]]
 
     def ranked_first(self, model_id: str, texts: Sequence[str]) -> list[str]:
         return [result["ranking"][0]["id"] for result in self.classify(model_id, texts)]
