@@ -8,6 +8,7 @@ from models.clustering.entanglement import entanglement
 from models.clustering.sphere import membership, sums
 
 LINKS, KINSHIP_WEIGHT = 10, 3.3
+STRAY_LINKS = 0.03  # Sister intents share up to this much of their links, however akin they are.
 UNRELATED = 0.25  # A quantile. Even beside one very large intent, this many of the pieces are no kin.
 MIN_EXCESS = 0.1  # A word tells something if one piece has it in this many more of its texts than is usual.
 
@@ -28,8 +29,9 @@ class Bonds:
 
     def __call__(self, pieces: Ints) -> Floats:
         """(pieces, pieces), above the diagonal. The more pieces, the likelier that two are close by chance."""
+        links = (entanglement(self._neighbors, pieces) - STRAY_LINKS).clip(min=0)
         kinship = self.likeness(pieces) + self.shared_words(pieces)
-        bonds: Floats = entanglement(self._neighbors, pieces) * np.exp(KINSHIP_WEIGHT * kinship) / self._n_pieces
+        bonds: Floats = links * np.exp(KINSHIP_WEIGHT * kinship) / self._n_pieces
         return bonds
 
     def likeness(self, pieces: Ints) -> Floats:

@@ -12,8 +12,9 @@ from models.texts import majority
 BondsAmong = Callable[[Ints], Callable[[Ints], Floats]]
 """From a cut, the measure of the bonds between its pieces, and later between their unions."""
 
-MIN_BOND = 0.175
-MIN_BOND_BACKED = 0.083  # Where the clearest cut has two pieces together, or labels show what distinct intents reach.
+MIN_BOND = 0.13
+MIN_BOND_BACKED = 0.065  # Where the clearest cut has two pieces together, or labels show what distinct intents reach.
+MAX_BAR = 0.65  # One pair of labels that overlap says little about the other intents.
 MAX_CUTS = 10
 
 
@@ -60,6 +61,7 @@ class Mender:
     def _least(self, bonds: Floats, sizes: Ints) -> Floats:
         """The bond that joins each pair. Labels show how closely distinct intents can be bound, and bound a size."""
         n_known = len(self.capacities)
-        least = np.full_like(bonds, bonds[:, :n_known].max(initial=MIN_BOND_BACKED if n_known > 2 else MIN_BOND))
+        bar = bonds[:, :n_known].max(initial=MIN_BOND_BACKED if n_known > 2 else MIN_BOND)
+        least = np.full_like(bonds, min(bar, MAX_BAR))
         least[:n_known][sizes[:n_known, None] + sizes > self.capacities[:, None]] = np.inf
         return least

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from models.clustering.entanglement import entanglement
 from models.clustering.nearest import nearest
-from models.methods.neighbors.bonds import KINSHIP_WEIGHT, Bonds
+from models.methods.neighbors.bonds import KINSHIP_WEIGHT, STRAY_LINKS, Bonds
 from models.methods.neighbors.mending import Mender
 from tests.fixtures.blobs import blobs
 
@@ -48,8 +48,17 @@ def test_kinship_multiplies_the_links():
     bonds, pieces = bonds_of_four_pairs()
     found = bonds(pieces)
 
-    assert found[2, 3] == pytest.approx(1 / 4 / 4)
+    assert found[2, 3] == pytest.approx((1 / 4 - STRAY_LINKS) / 4)
     assert found[0, 1] / found[2, 3] == pytest.approx(np.exp(KINSHIP_WEIGHT * (0.6 + 0.5)))
+
+
+def test_a_few_stray_links_bind_nothing_however_alike_the_pieces():
+    pieces, neighbors = np.arange(200) // 100, (np.arange(200) ^ 1)[:, None]
+    neighbors[:4] += 100
+    bonds = Bonds(neighbors, np.full((200, 4), 0.5, np.float32), csr_array((200, 0)), pieces)
+
+    assert entanglement(neighbors, pieces)[0, 1] == pytest.approx(0.02)
+    assert bonds(pieces)[0, 1] == 0
 
 
 def test_entanglement_is_a_share_of_the_smaller_clusters_links():
@@ -73,6 +82,18 @@ def test_a_count_past_the_number_of_intents_splits_one():
 
 def test_labels_stay_apart_however_entangled():
     np.testing.assert_array_equal(mender(390, 390, 390).around(6, min_pieces=0), cut(6))
+
+
+def test_labels_that_overlap_do_not_keep_a_new_intent_in_pieces():
+    bonds = np.zeros((4, 4))
+    bonds[0, 1], bonds[2, 3] = 5, 1
+
+    def measure(pieces):
+        return bonds[: pieces.max() + 1, : pieces.max() + 1].copy()
+
+    mended = Mender(np.arange, lambda _: measure, np.array([9, 9])).around(4, min_pieces=0)
+
+    assert mended.tolist() == [0, 1, 2, 2]
 
 
 def test_a_known_intent_does_not_grow_past_its_capacity():
