@@ -31,7 +31,7 @@ class Cuts:
         self._task, self._frozen, self._points, self._reach = task, frozen, points, reach
         n_known, unlabeled, leaves = len(task.label_names), task.labels == UNLABELED, task.labels.copy()
         leaves[unlabeled] = n_known + fragments(points[unlabeled], _n_fragments(task), np.random.default_rng(task.seed))
-        self.capacities = np.full(n_known, len(points), dtype=np.float32)
+        self.n_leaves, self.capacities = leaves.max() + 1, np.full(n_known, len(points), dtype=np.float32)
         self._tree = tree.grow(points, leaves, self.capacities)
         if n_known >= MIN_KNOWN_FOR_CAPACITIES:
             self.capacities = known_capacities(self.at(self.best_count()), task.labels)
@@ -39,7 +39,7 @@ class Cuts:
 
     def at(self, count: int) -> Ints:
         """A cluster for each text, the labels first."""
-        return settle(self._points, self._tree.cut(max(count, 1)), self._task.labels, ROUNDS)
+        return settle(self._points, self._tree.cut(count), self._task.labels, ROUNDS)
 
     def best_count(self) -> int:
         return self._task.n_intents or _clearest_count(self._tree, self._frozen, self._points, self._task, self._reach)
@@ -54,11 +54,11 @@ def partition(
     cuts, n_known = Cuts(task, frozen, points, reach), len(task.label_names)
     mender = Mender(cache(cuts.at), bonds_among, cuts.capacities)
     if task.n_intents:
-        return mender.exactly(task.n_intents)
+        return mender.exactly(task.n_intents) if task.n_intents < cuts.n_leaves else cuts.at(task.n_intents)
     clusters = mender.around(cuts.best_count(), min_pieces)
     if task.granularity != "normal":
         n_new = max(clusters.max() + 1 - n_known, 0.4)  # So that "finer" finds one at least.
-        clusters = cuts.at(n_known + round(n_new * GRANULARITY[task.granularity]))
+        clusters = mender.exactly(max(n_known + round(n_new * GRANULARITY[task.granularity]), 1))
     return clusters if task.granularity == "coarser" else add_newcomers(task.embeddings, points, clusters, task.labels)
 
 

@@ -19,6 +19,7 @@ FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.25  # A smaller corpus gets fewer neighbors
 NOISE, TEMPERATURE = (0.42, 0.73), (0.1, 0.15)  # At a reach of 0, and of 1.
 WELL_GUIDED, WELL_LABELED = 0.45, 10  # The share of texts near a labeled one, and the examples of a label.
 MIN_PIECES = 16  # At a reach of 1. Beside one large intent, the clearest cut leaves all the rest together.
+MIN_PIECE_ROWS = 20  # On average. Smaller pieces are too noisy to be joined again.
 CURVE_POINTS = 20
 
 
@@ -83,7 +84,8 @@ def fit(task: Task, parameters: Parameters) -> Learned:
 
     task.progress.report("clustering", 0.8)
     head = learner.head()
-    clusters = partition(task, frozen, head(features.rows), reach, bonds_among, round(MIN_PIECES * reach))
+    min_pieces = min(round(MIN_PIECES * reach), n_texts // MIN_PIECE_ROWS)
+    clusters = partition(task, frozen, head(features.rows), reach, bonds_among, min_pieces)
     curve = [float(part.mean()) for part in np.array_split(np.array(losses), min(CURVE_POINTS, len(losses)))]
     return Learned(clusters, features.fold_into(head), curves={"loss": curve}, lexicon=features.lexicon)
 

@@ -6,8 +6,11 @@ from scipy.sparse import csr_array
 
 from models.clustering.entanglement import entanglement
 from models.clustering.nearest import nearest
+from models.methods.interface import UNLABELED, Task
+from models.methods.neighbors import Parameters
 from models.methods.neighbors.bonds import KINSHIP_WEIGHT, STRAY_LINKS, Bonds
 from models.methods.neighbors.mending import Mender
+from models.methods.neighbors.training import fit
 from tests.fixtures.blobs import blobs
 
 POINTS, BLOBS = blobs([300, 30, 30, 30])
@@ -98,3 +101,11 @@ def test_labels_that_overlap_do_not_keep_a_new_intent_in_pieces():
 
 def test_a_known_intent_does_not_grow_past_its_capacity():
     assert np.bincount(mender(150).around(6, min_pieces=0)).tolist() == [100, 200, 30, 30, 30]
+
+
+def test_a_small_corpus_is_not_broken_into_its_paraphrases():
+    families = np.repeat(np.eye(2, 16), 4, axis=0) + 0.9 * np.eye(8, 16, 2)
+    points, _ = blobs([8] * 8, families, spread=0.2)
+    task = Task([""] * 64, points, np.full(64, UNLABELED), [], encoder=None, source=None, workspace=None)
+
+    assert fit(task, Parameters()).clusters.max() + 1 == 2
