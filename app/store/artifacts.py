@@ -17,7 +17,7 @@ from app.errors import DamagedError, InvalidError, UnavailableError
 
 SEAL = "checksums.json"
 """Written last, with the SHA-256 of every other file."""
-REMOVAL_TRIES = 5
+PARTIAL, REMOVAL_TRIES = ".partial", 5
 
 
 def checksums(folder: Path) -> dict[str, str]:
@@ -99,15 +99,16 @@ class Artifacts:
                 shutil.rmtree(self._path(key), ignore_errors=tries_left > 0)
 
     def remove_unfinished(self, key: str, idle_seconds: float) -> None:
-        """Remove the folders, at any depth, that have no seal and to which nothing has been written lately."""
+        """Remove unsealed folders and half-written files, at any depth, to which nothing has been written lately."""
         with suppress(FileNotFoundError), self._outages():
             folders: dict[str, list[str]] = {}
             for path, facts in self._files.find(self._path(key), detail=True).items():
                 if facts["type"] == "file" and not path.endswith("/"):  # Some S3 servers list folders too.
                     folders.setdefault(path.rpartition("/")[0], []).append(path)
             for folder, paths in folders.items():
-                if f"{folder}/{SEAL}" not in paths and all(self._age(path) >= idle_seconds for path in paths):
-                    self._files.rm(paths)
+                unfinished = [path for path in paths if path.endswith(PARTIAL) or f"{folder}/{SEAL}" not in paths]
+                if unfinished and all(self._age(path) >= idle_seconds for path in unfinished):
+                    self._files.rm(unfinished)
 
     def _age(self, path: str) -> float:
         return time.time() - float(self._files.modified(path).timestamp())
@@ -136,7 +137,7 @@ class Artifacts:
             return
         path = Path(self._path(key))
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{token_hex(8)}.partial")
+        partial = path.with_name(token_hex(8) + PARTIAL)
         try:
             yield str(partial)
             _flush(partial)

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError, InvalidError, NotFoundError, UnavailableError
 from app.formats import records
 from app.formats.report import Report
-from app.store import Store, corpora, keys, lookup, purging, reconciling, traffic
+from app.store import Store, corpora, lookup, purging, reconciling, traffic
 from app.store.database import CHUNK
 from app.store.paging import Page, Paging, page
 from app.store.snapshot import revising
@@ -60,7 +60,7 @@ def create_corpus(store: Store, name: str, upload: Upload) -> Imported:
 def append(store: Store, corpus_id: str, upload: Upload, *, replacing: str | None = None) -> Imported:
     imported = _add(store, corpus_id, upload, replacing=replacing)
     if replacing:
-        _purge(store, corpus_id, replacing)
+        purging.purge_import(store, replacing)
     return imported
 
 
@@ -68,8 +68,8 @@ def remove(store: Store, corpus_id: str, import_id: str) -> None:
     with store.database.writing() as session:
         corpus = lookup.corpus(session, corpus_id, lock=True)
         with revising(session, corpus, *_rows_and_copies(import_id)):
-            _withdraw(session, corpus_id, import_id)
-    _purge(store, corpus_id, import_id)
+            _withdraw(store, session, corpus_id, import_id)
+    purging.purge_import(store, import_id)
 
 
 def oldest_first(store: Store, corpus_id: str, paging: Paging) -> Page[Import]:
@@ -162,7 +162,7 @@ def _publish(
 
         if replacing:
             with revising(session, corpus, *_rows_and_copies(replacing)):
-                _withdraw(session, corpus.id, replacing)
+                _withdraw(store, session, corpus.id, replacing)
         row, before, had_labels = _still_staged(session, staged.id), corpus.n_utterances, corpus.n_labeled
         reconciling.respell_labels(session, corpus, row.id, report)
         own, copies = _rows_and_copies(row.id)
@@ -189,18 +189,13 @@ def _retried(
     return Imported(lookup.corpus(session, first.corpus_id), first.id, ImportReport(**first.report))
 
 
-def _withdraw(session: Session, corpus_id: str, import_id: str) -> None:
+def _withdraw(store: Store, session: Session, corpus_id: str, import_id: str) -> None:
     row = session.scalar(select(Import).where(Import.id == import_id, _published_in(corpus_id)))
     if not row:
         raise NotFoundError(f"The corpus has no import {import_id!r}. GET /v1/corpora/{corpus_id}/imports lists them.")
     corpora.check_idle(session, corpus_id)
-    reconciling.forget_conflicts(session, corpus_id)
+    purging.forget_derived(store, session, corpus_id)
     row.state, row.idempotency_key = State.DELETED, None
-
-
-def _purge(store: Store, corpus_id: str, import_id: str) -> None:
-    purging.purge_import(store, import_id)
-    store.artifacts.remove(keys.embeddings(corpus_id))
 
 
 def _still_staged(session: Session, import_id: str) -> Import:

@@ -9,7 +9,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from app.store import Store, keys
+from app.store import Store, keys, reconciling
 from app.store.counting import recount
 from app.store.database import CHUNK
 from app.store.tables import (
@@ -44,6 +44,7 @@ def sweep(store: Store, grace_seconds: float) -> None:
 
 def sweep_files(store: Store, idle_seconds: float) -> None:
     """Look through the whole storage for what a killed process left behind."""
+    store.database.scrub()
     store.artifacts.remove_unfinished(keys.ENCODERS, idle_seconds)
     for corpus_id in store.artifacts.children(keys.CORPORA):
         remove_orphan_files(store, corpus_id)
@@ -153,6 +154,12 @@ def delete_rows(session: Session, corpus_id: str, ids: Select[int]) -> int | Non
     connection.execute(delete(Relabeling).where(among(Relabeling.utterance_id)))
     connection.execute(delete(Utterance).where(among(Utterance.id)))
     return int(last)
+
+
+def forget_derived(store: Store, session: Session, corpus_id: str) -> None:
+    """Drop the reports' quotes and the cached embeddings. If the storage fails, the rows' removal is rolled back."""
+    reconciling.forget_conflicts(session, corpus_id)
+    store.artifacts.remove(keys.embeddings(corpus_id))
 
 
 def recount_models(session: Session, corpus_id: str) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session, aliased
 
 from app.errors import NotFoundError
 from app.formats.text import label_key, listed
-from app.store import Store, corpora, keys, lookup, purging, reconciling
+from app.store import Store, corpora, lookup, purging, reconciling
 from app.store.database import chunks
 from app.store.snapshot import is_copy, revising
 from app.store.tables import Corpus, Import, State, Utterance
@@ -35,15 +35,13 @@ def erase(
         if external_ids or conversation_ids:
             matches = Utterance.external_id.in_(external_ids) | Utterance.conversation_id.in_(conversation_ids)
             named += session.scalars(select(Utterance).where(Utterance.corpus_id == corpus_id, matches))
-        if not (erased := [row.id for row in _with_copies(session, named)]):
-            return 0
-        with revising(session, corpus, *(Utterance.id.in_(chunk) for chunk in chunks(erased))):
-            for chunk in chunks(erased):
-                purging.delete_rows(session, corpus_id, select(Utterance.id).where(Utterance.id.in_(chunk)))
-        purging.recount_models(session, corpus_id)
-        reconciling.forget_conflicts(session, corpus_id)
-    store.artifacts.remove(keys.embeddings(corpus_id))
-    store.database.scrub()
+        if erased := [row.id for row in _with_copies(session, named)]:
+            with revising(session, corpus, *(Utterance.id.in_(chunk) for chunk in chunks(erased))):
+                for chunk in chunks(erased):
+                    purging.delete_rows(session, corpus_id, select(Utterance.id).where(Utterance.id.in_(chunk)))
+            purging.recount_models(session, corpus_id)
+            purging.forget_derived(store, session, corpus_id)
+    store.database.scrub()  # Even if nothing matched: this may be the retry of an erasure that was cut short.
     return before - corpus.n_utterances
 
 

@@ -1,8 +1,8 @@
 import pytest
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from app.store import Store
-from app.store.tables import Table
+from app.store.tables import Table, Utterance
 from tests.fixtures.client import ok, refused
 from tests.fixtures.topics import rows
 
@@ -37,6 +37,16 @@ def test_erasing_and_deleting_leave_no_text_behind(api, deployment):
     assert traces(deployment, "corpusword") == []
     assert not list(deployment.settings.data_dir.rglob(corpus["id"]))
     refused(api.post(f"/v1/models/{model}/classify", json={"texts": ["refund"]}), 404)
+
+
+def test_the_retry_of_an_erasure_that_was_cut_short_finishes_it(api, deployment):
+    corpus = api.upload([("private", "a half erased text")], ("conversation_id", "text"))
+    with Store.open(deployment.settings).database.writing() as session:
+        session.execute(delete(Utterance).where(Utterance.corpus_id == corpus["id"]))
+
+    assert ok(api.post(f"/v1/corpora/{corpus['id']}/erase", json={"conversation_ids": ["private"]})) == {"n_erased": 0}
+    assert traces(deployment, "a half erased text") == []
+    ok(api.delete(f"/v1/corpora/{corpus['id']}"), 204)
 
 
 def test_a_model_and_then_its_job_and_corpus_can_be_deleted_one_by_one(api, deployment):

@@ -102,6 +102,7 @@ def test_a_folder_with_a_changed_file_is_refused(storage, emptied):
 
 def test_an_unfinished_folder_is_removed_once_nobody_writes_to_it(storage):
     storage.mark("a/unfinished/weights")
+    storage.mark("a/whole/left_by_a_kill.partial")
     storage.remove_unfinished("a", idle_seconds=3600)
     assert storage.children("a/unfinished") == ["weights"]
 
