@@ -84,7 +84,7 @@ class Settings(BaseSettings):
     stall_seconds: float = Field(1800, gt=0)
     """A job that reports no progress for this long is stopped."""
     max_attempts: int = Field(3, ge=1)
-    """A job fails once its process or its worker has died this many times."""
+    """A job fails once a crash or an outage has ended this many of its attempts."""
 
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     """The least severe messages to log."""

@@ -34,6 +34,7 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
     progress = Progress(Reporter(lease, job, Checkpoints(lease, job, workspace)))
     ids, corpus = _read(store, job, progress.part(0, 0.01))
     base_row = models.get(store, job.base_model_id) if job.base_model_id else None
+    base = _base(store, job, base_row, ids, corpus) if base_row else None
 
     if job.encoder == AUTO_ENCODER:
         job = lease.update(encoder=base_row.summary["encoder"] if base_row else _encoder_for(corpus))
@@ -62,7 +63,6 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         device=_device(settings.device),
         progress=progress.part(embedded, 0.97),
     )
-    base = _base(store, job, base_row, ids, corpus) if base_row else None
     built = build(corpus, task, job.method, parameters, base)
 
     progress.report("saving", 0.97)
@@ -111,11 +111,10 @@ def _read(store: Store, job: Job, progress: Progress) -> tuple[Ints, Corpus]:
 
 def _base(store: Store, job: Job, row: Model, ids: Ints, corpus: Corpus) -> Base:
     relabeled_at = np.zeros(len(corpus.texts), dtype=np.int64)
-    if row.corpus_id == job.corpus_id:
-        revisions = corpora.relabeled_between(store, job.corpus_id, row.corpus_revision, job.corpus_revision)
-        found = positions(ids, np.fromiter(revisions, np.int64))
-        known = found != ABSENT
-        np.maximum.at(relabeled_at, corpus.row_texts[found[known]], np.fromiter(revisions.values(), np.int64)[known])
+    revisions = corpora.relabeled_between(store, job.corpus_id, row.corpus_revision, job.corpus_revision)
+    found = positions(ids, np.fromiter(revisions, np.int64))
+    known = found != ABSENT
+    np.maximum.at(relabeled_at, corpus.row_texts[found[known]], np.fromiter(revisions.values(), np.int64)[known])
     return Base(models.load(store, row), models.load_placements(store, row), relabeled_at)
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +12,7 @@ from app.store import keys
 from app.store.leases import Lease
 from app.store.tables import Job, now
 
-REPORT_SECONDS, OUTAGE_PAUSE_SECONDS = 0.5, 5
+REPORT_SECONDS, MIN_PAUSE_SECONDS, PAUSE_PER_WAIT = 0.5, 5, 5
 MIN_PROGRESS_FOR_ETA = 0.02
 
 
@@ -47,23 +48,34 @@ class Checkpoints:
         return {"id": checkpoint_id, "name": path.name, "bytes": path.stat().st_size, "created_at": now().isoformat()}
 
 
+class Backoff:
+    """Lets training go on during an outage, and spend little of its time waiting for timeouts."""
+
+    paused_until = 0.0
+
+    def attempt(self, action: Callable[[], None]) -> None:
+        if (started := time.monotonic()) >= self.paused_until:
+            try:
+                action()
+            except UnavailableError:
+                failed = time.monotonic()
+                self.paused_until = failed + max(MIN_PAUSE_SECONDS, PAUSE_PER_WAIT * (failed - started))
+
+
 class Reporter:
     """A listener for `Progress`."""
 
     def __init__(self, lease: Lease, job: Job, checkpoints: Checkpoints) -> None:
         self.lease, self.checkpoints = lease, checkpoints
         self.stage, self.progress = job.stage, job.progress
-        self.reported_at = self.paused_until = 0.0
+        self.reported_at = 0.0
+        self.mirroring, self.writing = Backoff(), Backoff()  # The storage can be down while the database is up.
         self.stage_start = (time.monotonic(), job.progress)
         self.start = self.stage_start
 
     def __call__(self, stage: str, progress: float) -> None:
-        if time.monotonic() >= self.paused_until:
-            try:
-                self.checkpoints.mirror()
-                self._write(stage, progress)
-            except UnavailableError:  # Training goes on, and does not wait for a timeout at each step.
-                self.paused_until = time.monotonic() + OUTAGE_PAUSE_SECONDS
+        self.mirroring.attempt(self.checkpoints.mirror)
+        self.writing.attempt(lambda: self._write(stage, progress))
 
     def _write(self, stage: str, progress: float) -> None:
         moment = time.monotonic()

@@ -88,3 +88,16 @@ def test_a_job_is_unmoved_by_a_million_rows_that_arrive_during_it(cluster, start
     model = ok(api.get(f"/v1/models/{api.finished(job)['model_id']}"))
     assert (model["n_utterances"], model["n_utterances_since"]) == (160, 1_000_000)
     cluster.assert_sound()
+
+
+def test_metrics_show_the_depth_and_the_age_of_the_queue(cluster):
+    def queue():
+        metrics = dict(line.rsplit(" ", 1) for line in cluster.api.get("/metrics").text.splitlines())
+        return float(metrics['intentscope_jobs{status="queued"}']), float(metrics["intentscope_queue_age_seconds"])
+
+    assert queue() == (0, 0)
+    cluster.api.start_job(cluster.corpus)
+    depth, age = queue()
+
+    assert depth == 1
+    assert 0 < age < queue()[1]

@@ -2,11 +2,15 @@
 
 import time
 from contextlib import contextmanager
+from unittest.mock import Mock
 
+from app.errors import UnavailableError
+from app.store import leases
 from tests.deployment.system import LEASE_SECONDS, outcome
 from tests.fixtures.client import ok, refused
 from tests.fixtures.servers import eventually
 from tests.fixtures.topics import sentences
+from worker.reporting import Reporter
 
 TEXTS = [*sentences("refund", 2, seed=1), *sentences("invoice", 2, seed=1)]
 
@@ -89,3 +93,14 @@ def test_an_encoder_that_cannot_be_downloaded_fails_the_job_with_that_reason(clu
     assert (job["status"], job["attempt"]) == ("failed", 1)
     assert "example/absent could not be loaded" in job["error"]
     cluster.assert_sound()
+
+
+def test_a_job_that_cannot_save_checkpoints_still_shows_progress_and_is_not_taken_for_stalled(cluster):
+    job = cluster.api.start_job(cluster.corpus)
+    lease, checkpoints = leases.claim(cluster.store, job["id"], 600), Mock()
+    checkpoints.mirror.side_effect = UnavailableError("The artifact storage is not available.")
+    report = Reporter(lease, lease.job(), checkpoints)
+    report("embedding", 0.1)
+    report("training", 0.5)
+
+    assert ok(cluster.api.get(f"/v1/jobs/{job['id']}"))["progress"] == 0.5

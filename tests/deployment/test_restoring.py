@@ -30,6 +30,11 @@ def run(commands, system, backup):
     subprocess.run(["sh", "-euc", commands], env=system.environment() | {"BACKUP": str(backup)}, check=True)
 
 
+def flip_a_bit(file):
+    content = file.read_bytes()
+    file.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+
+
 def cut_off_from_the_hub(system):
     system.variables["HF_ENDPOINT"] = f"http://127.0.0.1:{free_port()}"
 
@@ -90,10 +95,9 @@ def test_damaged_or_newer_files_are_refused_and_served_again_once_restored(clust
         return api.post(f"/v1/models/{row.id}/classify", json={"texts": TEXTS})
 
     for file in (root / serving / "classifier.safetensors", root / row.encoder_key / "encoder.onnx"):
-        sound = file.read_bytes()
-        file.write_bytes(sound[:-1] + bytes([sound[-1] ^ 1]))
+        flip_a_bit(file)
         assert "missing or damaged" in refused(classify(), 503)
-        file.write_bytes(sound)
+        flip_a_bit(file)
 
     sound, newer = (shutil.copytree(root / serving, tmp_path / name) for name in ("sound", "newer"))
     manifest = json.loads((newer / "manifest.json").read_text())
@@ -104,3 +108,22 @@ def test_damaged_or_newer_files_are_refused_and_served_again_once_restored(clust
     cluster.store.artifacts.put(sound, serving)
     assert ok(classify())["results"] == cluster.api.classify(row.id, TEXTS)
     stop(api.process)
+
+
+def test_a_job_replaces_a_damaged_cache_and_encoder_but_fails_on_a_damaged_base(make_system):
+    with make_system() as system:
+        api = system.serve()
+        corpus = api.upload(rows())
+        base = api.discover(corpus)
+        for name in ("embeddings.safetensors", "encoder.onnx", "classifier.safetensors"):
+            [file] = (system.settings.data_dir / "artifacts").rglob(name)
+            flip_a_bit(file)
+
+        job = api.finished(api.start_job(corpus, base_model_id=base))
+        assert (job["status"], job["attempt"]) == ("failed", 1)
+        assert "base_model_id null" in job["error"]
+
+        model = api.discover(corpus, base_model_id=None)
+        assert ok(api.get(f"/v1/models/{model}"))["n_encoded"] == len(rows())
+        assert api.classify(model, TEXTS)[0]["intent"]["name"] == "refund"
+        system.assert_sound()
