@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
@@ -64,9 +64,10 @@ class Parsed(Read):
 @router.post("/classify", response_model=Classified)
 async def classify(model_id: ModelRef, body: ClassifyRequest, request: Request) -> Response:
     """Give each text its intent, or null for "none of these", and a ranking."""
-    _, results = await _classify(request, model_id, body.texts, body.top_k, body.threshold)
-    # Serialised directly: validating our own answer would cost more than finding it.
-    return Response(to_json({"results": results}), media_type="application/json")
+    pieces = _classify(request, model_id, body.texts, body.top_k, body.threshold)
+    # Validating our own answer would cost more than finding it, and serialising it at once would hold up others.
+    serialised = [to_json(results)[1:-1] async for _, results in pieces]
+    return Response(b'{"results":[%b]}' % b",".join(serialised), media_type="application/json")
 
 
 @router.post("/model/parse", response_model=Parsed)
@@ -75,23 +76,24 @@ async def parse(model_id: ModelRef, body: ParseRequest, request: Request) -> dic
     if payload := answers.rasa_payload(body.text):
         await request.app.state.service.catalog.get(model_id)
         return payload
-    model, results = await _classify(request, model_id, [body.text], MAX_TOP_K, None)
-    return answers.rasa_result(model, body.text, results[0])
+    [(model, [result])] = [piece async for piece in _classify(request, model_id, [body.text], MAX_TOP_K, None)]
+    return answers.rasa_result(model, body.text, result)
 
 
 async def _classify(
     request: Request, id_or_alias: str, texts: Sequence[str], top_k: int, threshold: float | None
-) -> tuple[Model, list[dict[str, Any]]]:
+) -> AsyncIterator[tuple[Model, list[dict[str, Any]]]]:
+    """The results, a piece of the request at a time."""
     service: Service = request.app.state.service
     loaded = await service.catalog.get(id_or_alias)
     if len(texts) * min(top_k, len(loaded.model.taxonomy.intents)) > MAX_MATCHES:
         raise InvalidError(f"The answer would hold over {MAX_MATCHES:,} matches. Send fewer texts, or lower top_k.")
-    results = []
+    remaining = iter(texts)
     async for confidences in loaded.batcher.confidences(loaded.model, texts):
-        results += answers.results(loaded.model, confidences, top_k, threshold)
-    unmatched = [text for text, result in zip(texts, results, strict=True) if not result["intent"]]
-    request.app.state.metrics.matched.inc(len(texts) - len(unmatched))
-    request.app.state.metrics.unmatched.inc(len(unmatched))
-    if (alias := service.catalog.aliases.get(id_or_alias)) and alias.save_unmatched_to:
-        service.traffic.keep(alias.save_unmatched_to, unmatched)
-    return loaded.model, results
+        results = answers.results(loaded.model, confidences, top_k, threshold)
+        unmatched = [text for result, text in zip(results, remaining, strict=False) if not result["intent"]]
+        request.app.state.metrics.matched.inc(len(results) - len(unmatched))
+        request.app.state.metrics.unmatched.inc(len(unmatched))
+        if (alias := service.catalog.aliases.get(id_or_alias)) and alias.save_unmatched_to:
+            service.traffic.keep(alias.save_unmatched_to, unmatched)
+        yield loaded.model, results

@@ -141,3 +141,9 @@ def test_trends_and_the_review_queue(api):
 
 def test_trends_are_empty_without_timestamps(api, model):
     assert ok(api.get(f"/v1/models/{model}/trends")) == {"period": None, "baseline": None, "buckets": [], "items": []}
+
+
+def test_a_long_request_is_answered_whole_and_in_order(api, model):
+    texts = ["refund my money back", "parcel delivery courier", "zebra volcano opera"]
+
+    assert api.intent_ids(model, texts * 200) == api.intent_ids(model, texts) * 200
