@@ -47,7 +47,8 @@ def write_log(path: Path, data: Path, size: int) -> None:
 def time_routes(service: Service, corpus_id: str, model_id: str) -> None:
     def timed(name: str, method: str, path: str, **arguments: Any) -> Any:
         with measured(f"  {name}", service.pid):
-            return service.call(method, path, **arguments).json()
+            response = service.call(method, path, **arguments)
+            return response.content and response.json()
 
     model, corpus = f"/models/{model_id}", f"/corpora/{corpus_id}"
     largest, second, *_ = (intent["id"] for intent in timed("intents", "GET", f"{model}/intents")["items"])
@@ -84,6 +85,11 @@ def time_routes(service: Service, corpus_id: str, model_id: str) -> None:
     )
     timed("set a label", "PUT", f"{corpus}/labels", json={"labels": [{"utterance_id": member, "label": "a"}]})
     timed("erase a row", "POST", f"{corpus}/erase", json={"utterance_ids": [member]})
+    first, other = ({"file": ("a.csv", f"text\n{text}\n")} for text in ("good morning", "good night"))
+    added = timed("append a file", "POST", f"{corpus}/files", files=first)["import_id"]
+    added = timed("replace that import", "PUT", f"{corpus}/imports/{added}", files=other)["import_id"]
+    timed("delete that import", "DELETE", f"{corpus}/imports/{added}")
+    timed("delete the model", "DELETE", model)
 
 
 def time_rerun(service: Service, job: dict[str, str], data: Path, size: int) -> None:

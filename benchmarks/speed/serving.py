@@ -17,8 +17,8 @@ from models.encoding.source import BUILT_IN
 from models.evaluation import hide_labels
 
 OURS, MODEL_ROWS, TURNS, WARM_UP = "intentscope", 3000, 4, 2
+JOB_ROWS, MIN_SAMPLE = 6000, 100
 LOADS: dict[str, dict[str, int]] = {"alone": {}, "crowd": {"clients": 32}, "batches": {"batch": 256}}
-LIGHT_STAGES = ("queued", "starting", "reading", "preparing the encoder")
 
 
 def measure(servers: Mapping[str, tuple[int, str]], data: Path, seconds: float) -> dict[str, dict[str, float]]:
@@ -43,15 +43,15 @@ def figures(alone: Measured, crowd: Measured, batches: Measured) -> dict[str, fl
     }
 
 
-def p99_during_a_job(service: Service, path: str, data: Path, encoder: str, seconds: float) -> float:
-    texts = distinct_texts(data)
-    corpus_id = service.corpus_of(islice(texts, 40_000), [None] * 40_000)
+def during_a_job(service: Service, path: str, data: Path, encoder: str) -> dict[str, float]:
+    """One client's p99 in each stage of a job, since each has thread pools of its own."""
+    texts, stages = distinct_texts(data), defaultdict[str, Measured](Measured)
+    corpus_id = service.corpus_of(islice(texts, JOB_ROWS), [None] * JOB_ROWS)
     job = service.call("POST", "/jobs", json={"corpus_id": corpus_id, "encoder": encoder}).json()
-    while service.call("GET", f"/jobs/{job['id']}").json()["stage"] in LIGHT_STAGES:
-        send(service.port, path, texts, seconds=0.2)
-    p99 = send(service.port, path, texts, seconds=seconds).milliseconds(99)
+    while not (job := service.call("GET", f"/jobs/{job['id']}").json())["finished_at"]:
+        stages[job["stage"]] += send(service.port, path, texts, seconds=0.25)
     service.delete_corpus(corpus_id)
-    return p99
+    return {stage: measured.milliseconds(99) for stage, measured in stages.items() if measured.texts >= MIN_SAMPLE}
 
 
 def main() -> None:
@@ -73,10 +73,11 @@ def main() -> None:
             port, _ = peers.enter_context(listening([*peer, "--backend", backend], CI="true"))
             servers[backend] = (port, "/classify")
         measured = measure(servers, args.data, args.seconds)
-        during = p99_during_a_job(service, path, args.data, args.encoder, args.seconds)
+        during = during_a_job(service, path, args.data, args.encoder)
         service.delete_corpus(corpus_id)
     ours = measured.pop(OURS)
-    show(OURS, ours | {"p99 ms during a job": during})
+    show(OURS, ours)
+    show("  p99 ms during a job", during)
     for backend, theirs in measured.items():
         show(backend, theirs)
         show("  times as fast", {name: (ours[name] / theirs[name]) ** (-1 if "ms" in name else 1) for name in ours})
