@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
+from structlog.contextvars import get_contextvars
 
 from app import errors
 from app.formats.errors import FormatError, TooLargeError
@@ -87,7 +88,8 @@ async def _respond(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, OSError):
         log.error("The database or the storage failed", exc_info=error)
         return problem(503, "The database or the storage is not available. Try again shortly.", RETRY)
-    return problem(500, "The service met an unexpected error. Its log has the details, under this X-Request-ID.")
+    detail = "The service met an unexpected error. Its log has the details, under this X-Request-ID."
+    return problem(500, detail, {"X-Request-ID": get_contextvars()["request_id"]})  # It passes no middleware.
 
 
 def _describe(error: Mapping[str, Any]) -> str:

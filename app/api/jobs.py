@@ -28,7 +28,7 @@ class JobCreate(Body):
     encoder: Id = AUTO_ENCODER
     """A name from GET /v1/encoders."""
     n_intents: int | None = Field(None, ge=1, le=5000, strict=True)
-    """An upper bound on known and new intents together. Left out, it is estimated."""
+    """How many intents to find, known and new; never more. Too high a number splits them. Left out, it is estimated."""
     granularity: Granularity = "normal"
     """Asks the estimate for fewer or for more intents."""
     seed: int = Field(0, ge=0, lt=2**32)

@@ -76,7 +76,7 @@ def discover(
     method: Method = None,
     encoder: Encoder = None,
     n_intents: Annotated[
-        int | None, typer.Option(help="The most intents, known and new. Estimated if left out.")
+        int | None, typer.Option(help="How many intents to find, known and new. Estimated if left out.")
     ] = None,
     granularity: Annotated[Literal["coarser", "normal", "finer"], typer.Option(help="Of the estimate.")] = "normal",
     seed: int = 0,

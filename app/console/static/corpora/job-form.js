@@ -52,7 +52,7 @@ export function jobForm({ corpus, models, methods, encoders, last = { granularit
     submit,
     choice("Method", "method", methods, METHOD_HINTS, last.method),
     choice("Encoder", "encoder", encoders, ENCODER_HINTS, last.encoder),
-    field("Number of intents", intents, "At most this many, known and new together."),
+    field("Number of intents", intents, "Known and new together. Too many splits them."),
     field(
       "Granularity",
       select("granularity", GRANULARITIES, last.granularity),
