@@ -45,6 +45,8 @@ def listening(command: Sequence[str], **environment: str) -> Iterator[tuple[int,
                     httpx2.get(f"http://127.0.0.1:{port}/healthz", trust_env=False)
                     break
                 time.sleep(0.1)
+            else:
+                raise subprocess.CalledProcessError(server.returncode, command)
             yield port, server.pid
         finally:
             server.terminate()
