@@ -18,6 +18,11 @@ ROOT = Path(__file__).parent.parent
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # Tests run side by side, so each keeps to one core.
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed files hold the time, and xdist's workers must all collect the same ids."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep the tests that share a running service in one process."""
