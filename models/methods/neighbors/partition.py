@@ -31,11 +31,15 @@ class Cuts:
         self._task, self._frozen, self._points, self._reach = task, frozen, points, reach
         n_known, unlabeled, leaves = len(task.label_names), task.labels == UNLABELED, task.labels.copy()
         leaves[unlabeled] = n_known + fragments(points[unlabeled], _n_fragments(task), np.random.default_rng(task.seed))
-        self.n_leaves, self.capacities = leaves.max() + 1, np.full(n_known, len(points), dtype=np.float32)
+        self.capacities = np.full(n_known, len(points), dtype=np.float32)
         self._tree = tree.grow(points, leaves, self.capacities)
         if n_known >= MIN_KNOWN_FOR_CAPACITIES:
             self.capacities = known_capacities(self.at(self.best_count()), task.labels)
             self._tree = tree.grow(points, leaves, self.capacities)
+
+    @property
+    def n_leaves(self) -> int:
+        return self._tree.n_leaves
 
     def at(self, count: int) -> Ints:
         """A cluster for each text, the labels first."""
