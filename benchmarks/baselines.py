@@ -16,7 +16,7 @@ from benchmarks.cache import CachedEncoder
 from benchmarks.datasets import Split
 from models import evaluation
 from models.arrays import Ints
-from models.cleaning import clean
+from models.text.cleaning import clean
 
 
 def bertopic(encoder: CachedEncoder, train: Split, scored: Split, seed: int) -> tuple[Ints, int]:

@@ -12,7 +12,7 @@ from functools import partial
 from benchmarks import datasets, reporting
 from benchmarks.service import Service, Uploaded, parser, serving
 from models import evaluation
-from models.cleaning import clean
+from models.text.cleaning import clean
 
 # The cleaning step does not know the last opener, reference or closer, as it will not know all of real mail.
 GREETINGS = ("Hi,", "Hello team,", "Dear Customer Support,", "Good morning,", "Hey there", "Morning all,", "")

@@ -19,13 +19,13 @@ import torch.nn.functional as F
 from torch import nn
 
 from benchmarks import datasets
+from models.arrays import UNLABELED
 from models.encoding.network import Network
 from models.encoding.source import BUILT_IN
-from models.finetuning.backbone import CachedBackbone
-from models.finetuning.trainer import Trainer
 from models.methods.cocoid import Parameters
 from models.methods.cocoid.model import CoCoID
-from models.methods.interface import UNLABELED
+from models.methods.finetuning.backbone import CachedBackbone
+from models.methods.finetuning.trainer import Trainer
 from models.progress import SILENT, Progress
 
 FIXED_LENGTH = 55

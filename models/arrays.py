@@ -7,6 +7,9 @@ Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
+UNLABELED = -1
+"""In an array of labels or clusters, a row that has none."""
+
 
 def unit(vectors: Floats) -> Floats:
     """Scale each row to length one; a zero row stays zero."""

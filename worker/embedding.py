@@ -16,7 +16,7 @@ from models.arrays import Floats, Ints
 from models.encoding.runtime import Encoder
 from models.encoding.source import EncoderSource
 from models.progress import Progress
-from models.texts import ABSENT, Corpus, positions
+from models.text.corpus import ABSENT, Corpus, positions
 
 SHARD, SHARD_TEXTS = "embeddings.safetensors", 16_384
 

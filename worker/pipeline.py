@@ -15,16 +15,16 @@ from app.store import Store, corpora, keys, models, results
 from app.store.database import CHUNK
 from app.store.leases import Lease
 from app.store.tables import Job, Model
-from models import artifact
 from models.arrays import Ints
-from models.building import Built, build
 from models.encoding.source import EncoderSource
 from models.errors import ModelError
-from models.inheritance import Base
+from models.inference import persistence
 from models.methods import METHODS
 from models.methods.interface import Task
+from models.pipeline import Built, build
 from models.progress import Progress
-from models.texts import ABSENT, Corpus, positions
+from models.taxonomy.inheritance import Base
+from models.text.corpus import ABSENT, Corpus, positions
 from worker.embedding import EmbeddingCache, embed, obtain_encoder
 from worker.reporting import Checkpoints, Reporter
 
@@ -119,7 +119,7 @@ def _base(store: Store, job: Job, row: Model, ids: Ints, corpus: Corpus) -> Base
 
 
 def _encoder_for(corpus: Corpus) -> str:
-    from models.language import needs_multilingual
+    from models.text.language import needs_multilingual
 
     return "multilingual" if needs_multilingual(corpus.texts) else "accurate"
 
@@ -150,8 +150,8 @@ def _changes(base: Base, built: Built) -> dict[str, Any]:
 
 def _save_files(store: Store, model: Model, built: Built, method: str, source: EncoderSource, workspace: Path) -> None:
     folders = {"serving": workspace / "serving", "placements": workspace / "placements"}
-    artifact.save_model(built.model, method, source, folders["serving"])
-    artifact.save_placements(built.placements, folders["placements"])
+    persistence.save_model(built.model, method, source, folders["serving"])
+    persistence.save_placements(built.placements, folders["placements"])
     if built.discovery.tuned_encoder:
         folders["encoder"], model.encoder_key = built.discovery.tuned_encoder, keys.model(model, "encoder")
     for part, folder in folders.items():

@@ -11,7 +11,7 @@ from app.formats.limits import Limits
 from app.formats.text import check_text
 from app.service import Service
 from app.serving import answers
-from models.model import Model
+from models.inference.model import Model
 
 router = APIRouter(prefix="/models/{model_id}", tags=["classify"])
 LiveText = Annotated[str, StringConstraints(max_length=Limits().text_length), AfterValidator(check_text)]

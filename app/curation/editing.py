@@ -8,11 +8,11 @@ from app.curation.effects import Replay
 from app.errors import ConflictError, NotFoundError, StaleError
 from app.serving.catalog import Catalog
 from app.store import Store, corpora, edits, members, models, tables
-from models import splitting
 from models.arrays import evenly
-from models.edits import Accept, Dismiss, Edit, Merge, Move, Rename, Split
+from models.clustering import splitting
 from models.errors import ModelError
-from models.taxonomy import new_intent_id
+from models.taxonomy.edits import Accept, Dismiss, Edit, Merge, Move, Rename, Split
+from models.taxonomy.routing import new_intent_id
 
 SPLIT_SAMPLE = 5000
 

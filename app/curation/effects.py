@@ -8,12 +8,12 @@ import numpy as np
 from app.store import Store, members, models, results, tables
 from app.store.edits import Effect
 from models.arrays import Ints
-from models.cleaning import clean
+from models.describing.summaries import profile
 from models.encoding.runtime import Encoder
-from models.model import Model
-from models.placements import Placements
-from models.profiles import profile
-from models.taxonomy import NO_INTENT, Decisions, Taxonomy
+from models.inference.entries import Entries
+from models.inference.model import Model
+from models.taxonomy.routing import NO_INTENT, Decisions, Taxonomy
+from models.text.cleaning import clean
 
 
 class Replay:
@@ -23,7 +23,7 @@ class Replay:
         self.store, self.row, self.model, self.encoder = store, row, model, encoder
 
     @cached_property
-    def placements(self) -> Placements:
+    def placements(self) -> Entries:
         return models.load_placements(self.store, self.row)
 
     @cached_property

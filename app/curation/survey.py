@@ -7,13 +7,12 @@ import numpy as np
 
 from app.store import Store, members, models, tables
 from app.store.members import MemberRow
-from models import review
 from models.arrays import Ints, Mask, evenly
-from models.cleaning import clean
-from models.describing import pick_varied
-from models.edits import Intent
-from models.layout import layout
-from models.taxonomy import Decisions
+from models.describing import pick_varied, review
+from models.describing.map import layout
+from models.taxonomy.edits import Intent
+from models.taxonomy.routing import Decisions
+from models.text.cleaning import clean
 
 MAP_POINTS, REVIEW_POOL, EXPORT_POOL = 5000, 20_000, 5000
 

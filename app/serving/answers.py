@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Floats
-from models.model import Model
-from models.taxonomy import NO_INTENT
+from models.inference.model import Model
+from models.taxonomy.routing import NO_INTENT
 
 FALLBACK = "nlu_fallback"
 RASA_RANKING = 10

@@ -11,9 +11,9 @@ import numpy as np
 
 from app.errors import OverloadedError
 from models.arrays import Floats
-from models.cleaning import clean
 from models.encoding.runtime import Encoder
-from models.model import Model
+from models.inference.model import Model
+from models.text.cleaning import clean
 
 BATCH_TEXTS = 256
 

@@ -13,7 +13,7 @@ from app.serving.batching import Batcher
 from app.settings import Settings
 from app.store import Store, aliases, encoders, models, tables
 from models.errors import ModelError
-from models.model import Model
+from models.inference.model import Model
 
 log = logging.getLogger(__name__)
 

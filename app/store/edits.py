@@ -10,9 +10,9 @@ from app.store import Store, lookup, results
 from app.store.database import chunks
 from app.store.paging import Page, Paging, page
 from app.store.tables import Edit, Member, Model, now
-from models import edits
-from models.profiles import Profile
-from models.taxonomy import Taxonomy
+from models.describing.summaries import Profile
+from models.taxonomy import edits
+from models.taxonomy.routing import Taxonomy
 
 UNDO = "undo"
 

@@ -9,9 +9,9 @@ from app.formats.text import listed
 from app.store import Store, edits, keys, lookup, purging
 from app.store.paging import Page, Paging, page
 from app.store.tables import ACTIVE, Alias, Import, Intent, Job, Model, State
-from models import artifact
-from models.model import Model as ServedModel
-from models.placements import Placements
+from models.inference import persistence
+from models.inference.entries import Entries
+from models.inference.model import Model as ServedModel
 
 
 def get(store: Store, id_or_alias: str) -> Model:
@@ -58,13 +58,13 @@ def load(store: Store, model: Model, earlier: ServedModel | None = None) -> Serv
     """With its edits. Given an earlier revision of it, no file is read."""
     if not earlier:
         with store.artifacts.opened(keys.model(model, "serving")) as folder:
-            earlier = artifact.load_model(folder)
+            earlier = persistence.load_model(folder)
     return earlier.with_edits(list(edits.in_force(store, model).values()))
 
 
-def load_placements(store: Store, model: Model) -> Placements:
+def load_placements(store: Store, model: Model) -> Entries:
     with store.artifacts.opened(keys.model(model, "placements")) as folder:
-        return artifact.load_placements(folder)
+        return persistence.load_placements(folder)
 
 
 def remove(store: Store, id_or_alias: str) -> None:

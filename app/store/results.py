@@ -13,8 +13,8 @@ from app.store.database import CHUNK, chunks
 from app.store.leases import Lease
 from app.store.tables import Intent, Member, Model, State, Status
 from models.arrays import Ints
-from models.profiles import Profile
-from models.taxonomy import Decisions, Taxonomy
+from models.describing.summaries import Profile
+from models.taxonomy.routing import Decisions, Taxonomy
 
 COLUMNS = ("model_id", "utterance_id", "entry", "label", "intent_id", "nearest_intent_id", "confidence")
 

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.arrays import Floats, Ints, unit
-from models.methods.interface import UNLABELED
+from models.arrays import UNLABELED, Floats, Ints, unit
 
 SIZE_BONUS = 0.05
 

@@ -11,7 +11,7 @@ import Stemmer
 import stopwordsiso
 from icu4py.breakers import WordBreaker
 
-from models.cleaning import PLACEHOLDERS
+from models.text.cleaning import PLACEHOLDERS
 
 MAX_CHARACTERS, MAX_WORD_LENGTH = 400, 32
 

@@ -8,11 +8,10 @@ from typing import Any, Literal
 from models.arrays import Floats, Ints
 from models.encoding.runtime import Encoder
 from models.encoding.source import EncoderSource
-from models.head import Head
-from models.lexicon import Lexicon
+from models.inference.head import Head
 from models.progress import SILENT, Progress
+from models.text.lexicon import Lexicon
 
-UNLABELED = -1
 Granularity = Literal["coarser", "normal", "finer"]
 
 

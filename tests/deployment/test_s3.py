@@ -31,7 +31,7 @@ def bucket(tmp_path_factory):
 
 def mark_checkpoint(system, loss):
     """Give the stored checkpoint a first loss that no training would."""
-    from models.finetuning import checkpoints
+    from models.methods.finetuning import checkpoints
 
     (job,) = system.query(select(Job))
     key = f"{keys.checkpoints(job.corpus_id, job.id)}/{job.checkpoints[0]['id']}"

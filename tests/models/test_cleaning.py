@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.cleaning import PLACEHOLDERS, clean
+from models.text.cleaning import PLACEHOLDERS, clean
 
 ASK = "My card has not arrived. Where is it?"
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.arrays import unit
-from models.cleaning import PLACEHOLDERS
 from models.describing import Group, describe, pick_varied
 from models.describing.words import join, words_of
+from models.text.cleaning import PLACEHOLDERS
 
 CANCEL = [
     "I want to cancel a card payment",
@@ -117,6 +117,6 @@ def test_asking_for_too_many_examples_gives_each_row_once():
 
 
 def test_what_the_api_process_imports_stays_light():
-    code = "import sys, models.describing, models.layout, models.review, models.splitting; print(*sys.modules)"
+    code = "import sys, models.describing, models.describing.map, models.describing.review, models.clustering.splitting; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "sklearn", "scipy"} & set(modules)

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from models.edits import Merge, Move, Rename
-from models.inheritance import Base, seeds_of
-from models.methods.interface import UNLABELED
-from models.texts import Corpus, keys_of
+from models.arrays import UNLABELED
+from models.taxonomy.edits import Merge, Move, Rename
+from models.taxonomy.inheritance import Base, seeds_of
+from models.text.corpus import Corpus, keys_of
 from tests.fixtures.building import names_of_rows
 from tests.fixtures.topics import rows, topic_of
 

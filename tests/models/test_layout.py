@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from models.arrays import unit
-from models.layout import MAX_ISLANDS, layout
+from models.describing.map import MAX_ISLANDS, layout
 from tests.fixtures.blobs import blobs
 
 

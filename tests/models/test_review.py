@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.review import BASE_NEED, REACH, most_helpful, suspect_labels
+from models.describing.review import BASE_NEED, REACH, most_helpful, suspect_labels
 from tests.fixtures.blobs import blobs
 
 

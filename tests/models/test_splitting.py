@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.clustering.splitting import split
 from models.errors import ModelError
-from models.splitting import split
 from tests.fixtures.blobs import blobs
 
 

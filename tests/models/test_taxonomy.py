@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.edits import Dismiss, Intent, Merge, Move, Split
 from models.errors import ModelError
-from models.placements import Placements
-from models.taxonomy import NO_INTENT, Taxonomy
-from models.texts import Corpus
+from models.inference.entries import Entries
+from models.taxonomy.edits import Dismiss, Intent, Merge, Move, Split
+from models.taxonomy.routing import NO_INTENT, Taxonomy
+from models.text.corpus import Corpus
 
 FOUND = Taxonomy([Intent(name, name) for name in "abc"], ["a", "b", "c"])
 POINTS = np.array([[1, 0], [0, 1]], dtype=np.float32)
@@ -55,7 +55,7 @@ def test_stored_texts_are_decided_as_live_ones_after_any_edits(seed):
     keys, clusters, points = np.arange(60), rng.integers(7, size=60), rng.normal(size=(60, 2))
     confidences = rng.random(60, dtype=np.float32)
 
-    stored = Placements(keys, None, clusters, confidences, None, None, points).decide(taxonomy, 0.3)
+    stored = Entries(keys, None, clusters, confidences, None, None, points).decide(taxonomy, 0.3)
     live = taxonomy.decide(taxonomy.route(np.eye(7)[clusters] * confidences[:, None], points, keys), 0.3)
 
     np.testing.assert_equal(vars(stored), vars(live))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from models.artifact import FORMAT_VERSION
+from models.inference.persistence import FORMAT_VERSION
 from tests.fixtures.client import ok
 from tests.fixtures.deployments import Deployment
 

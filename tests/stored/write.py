@@ -9,7 +9,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from models.artifact import FORMAT_VERSION
+from models.inference.persistence import FORMAT_VERSION
 from tests.fixtures.client import ok
 from tests.fixtures.topics import rows
 

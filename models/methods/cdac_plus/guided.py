@@ -10,16 +10,16 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from models.arrays import UNLABELED
 from models.clustering.entanglement import entanglement
 from models.clustering.kmeans import Clustering
-from models.finetuning.backbone import Backbone
-from models.finetuning.guidance import centering_layer, guided_kmeans, label_directions
-from models.finetuning.neighborhoods import nearest_neighbors
-from models.finetuning.trainer import Stage
 from models.methods.cdac_plus import Parameters
 from models.methods.cdac_plus.losses import select_pairs, similarity_loss
 from models.methods.cdac_plus.model import CDACPlus, Pairwise, Refinement
-from models.methods.interface import UNLABELED
+from models.methods.finetuning.backbone import Backbone
+from models.methods.finetuning.guidance import centering_layer, guided_kmeans, label_directions
+from models.methods.finetuning.neighborhoods import nearest_neighbors
+from models.methods.finetuning.trainer import Stage
 
 TRIES, ROWS_TO_SEED = 10, 5
 SUPERVISED_PASSES, STRANGER_SHARE, STRANGER_DENSITY = 3, 1 / 3, 0.2

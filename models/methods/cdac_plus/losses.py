@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.methods.interface import UNLABELED
+from models.arrays import UNLABELED
 
 SMALLEST_PROBABILITY = 1e-10
 

@@ -6,13 +6,13 @@ from math import ceil
 import torch
 from torch import Tensor, nn
 
+from models.arrays import UNLABELED
 from models.clustering.kmeans import kmeans
-from models.finetuning.backbone import Backbone
-from models.finetuning.heads import fresh_linear, linear_head
-from models.finetuning.trainer import Curves, Model, Stage, epochs_since_peak
-from models.head import Head
+from models.inference.head import Head
 from models.methods.cdac_plus import Parameters, losses
-from models.methods.interface import UNLABELED
+from models.methods.finetuning.backbone import Backbone
+from models.methods.finetuning.heads import fresh_linear, linear_head
+from models.methods.finetuning.trainer import Curves, Model, Stage, epochs_since_peak
 
 SETTLED_SHARE, PATIENCE = 0.001, 10
 RESTARTS = 10

@@ -9,16 +9,16 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from models.arrays import UNLABELED
 from models.clustering.kmeans import Clustering
 from models.clustering.silhouette import silhouette
-from models.finetuning.backbone import Backbone
-from models.finetuning.guidance import centering_layer, guided_kmeans, label_directions
-from models.finetuning.neighborhoods import NEIGHBORS, nearest_neighbors, with_neighbors
-from models.finetuning.trainer import Stage
 from models.methods.cocoid import Parameters
 from models.methods.cocoid.losses import contrastive_loss, distillation_loss
 from models.methods.cocoid.model import CoCoID, Pretraining, SelfTraining
-from models.methods.interface import UNLABELED
+from models.methods.finetuning.backbone import Backbone
+from models.methods.finetuning.guidance import centering_layer, guided_kmeans, label_directions
+from models.methods.finetuning.neighborhoods import NEIGHBORS, nearest_neighbors, with_neighbors
+from models.methods.finetuning.trainer import Stage
 
 LOGIT_SCALE = 10
 FIRST_TRIES, TRIES = 10, 3

@@ -7,15 +7,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from models.arrays import UNLABELED
 from models.clustering.kmeans import Clustering, cluster_means, kmeans
 from models.clustering.silhouette import silhouette
-from models.finetuning.backbone import Backbone
-from models.finetuning.heads import fresh_linear
-from models.finetuning.trainer import Model, Stage
 from models.methods.cocoid import Parameters
 from models.methods.cocoid.losses import contrastive_loss, distillation_loss
 from models.methods.cocoid.pseudolabels import align, ranks_within, shuffle_in_groups
-from models.methods.interface import UNLABELED
+from models.methods.finetuning.backbone import Backbone
+from models.methods.finetuning.heads import fresh_linear
+from models.methods.finetuning.trainer import Model, Stage
 
 HELD_OUT_EVERY = 10
 FIRST_RESTARTS = 5

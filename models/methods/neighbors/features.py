@@ -10,8 +10,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from models.arrays import Floats, Ints
-from models.head import Head
-from models.lexicon import Lexicon, Words
+from models.inference.head import Head
+from models.text.lexicon import Lexicon, Words
 
 EMBEDDING_DIMS, WORD_DIMS = 256, 160
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.clustering.sphere import renumber
-from models.texts import majority
+from models.text.corpus import majority
 
 BondsAmong = Callable[[Ints], Callable[[Ints], Floats]]
 """From a cut, the measure of the bonds between its pieces, and later between their unions."""

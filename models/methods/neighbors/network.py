@@ -4,10 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from models.arrays import Floats, Ints
-from models.autocast import mixed_precision
-from models.head import Head
-from models.methods.interface import UNLABELED, Task
+from models.arrays import UNLABELED, Floats, Ints
+from models.inference.head import Head
+from models.methods.autocast import mixed_precision
+from models.methods.interface import Task
 
 HIDDEN, OUTPUT = 512, 128
 LABEL_TEMPERATURE, LEARNING_RATE, WEIGHT_DECAY, WARM_UP = 0.1, 3e-3, 0.05, 0.15

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import ndimage
 
-from models.arrays import Floats, Ints, Mask, unit
+from models.arrays import UNLABELED, Floats, Ints, Mask, unit
 from models.clustering.sphere import sums
-from models.methods.interface import UNLABELED
 
 LEARNED_WEIGHT = 0.8
 MISFIT_SHARE, MAX_SEEDS, CORE_SIZES, MISFIT_PULL, MAX_GROUPS = 0.3, 1200, (6, 10, 12, 12), 0.5, 80

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import median_abs_deviation
 
-from models.arrays import Floats, Ints
+from models.arrays import UNLABELED, Floats, Ints
 from models.clustering import tree
 from models.clustering.sphere import cosine_silhouette, fragments, settle
-from models.methods.interface import UNLABELED, Task
+from models.methods.interface import Task
 from models.methods.neighbors.mending import BondsAmong, Mender
 from models.methods.neighbors.newcomers import add_newcomers
 

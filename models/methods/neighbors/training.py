@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from models.arrays import Ints, unit
+from models.arrays import UNLABELED, Ints, unit
 from models.clustering.nearest import nearest
-from models.methods.interface import UNLABELED, Learned, Task
+from models.methods.interface import Learned, Task
 from models.methods.neighbors import Parameters
 from models.methods.neighbors.bonds import Bonds
 from models.methods.neighbors.features import extract

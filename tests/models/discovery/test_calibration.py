@@ -1,12 +1,12 @@
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from models.arrays import unit
-from models.calibration import MAX_ANCHORS, Examples, calibrate
-from models.lexicon import Words
-from models.methods.interface import UNLABELED, Learned
+from models.arrays import UNLABELED, unit
+from models.inference.calibration import MAX_ANCHORS, Examples, calibrate
+from models.methods.interface import Learned
 from models.methods.neighbors.features import extract
 from models.metrics import calibration_error
+from models.text.lexicon import Words
 from tests.fixtures.blobs import blobs
 
 

@@ -6,12 +6,12 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
+from models.arrays import UNLABELED
 from models.clustering import tree
 from models.clustering.kmeans import kmeans
 from models.clustering.nearest import BLOCK, nearest
 from models.clustering.silhouette import silhouette
 from models.clustering.sphere import cosine_silhouette, settle
-from models.methods.interface import UNLABELED
 from models.methods.neighbors.network import pair_loss
 from models.methods.neighbors.newcomers import _credible, _vouching, add_newcomers
 from models.methods.neighbors.partition import known_capacities

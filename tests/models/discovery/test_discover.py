@@ -5,15 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from models import discovery, evaluation, sampling
-from models.classifier import Classifier
-from models.clustering.count import estimate_n_intents
-from models.discovery import discover, match_to_labels
+from models import evaluation
+from models.arrays import UNLABELED
+from models.clustering import sampling
 from models.errors import ModelError
-from models.methods.interface import UNLABELED, Task
+from models.inference.classifier import Classifier
+from models.methods import discovery
+from models.methods.discovery import discover, match_to_labels
+from models.methods.finetuning.count import estimate_n_intents
+from models.methods.interface import Task
 from models.methods.neighbors import Parameters
 from models.progress import Progress
-from models.texts import Corpus
+from models.text.corpus import Corpus
 from tests.fixtures.topics import OFF_TOPIC, TOPICS, rows, sentences, topic_of
 
 FOUR = ("refund", "delivery", "password", "invoice")

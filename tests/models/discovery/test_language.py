@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks import datasets
-from models.language import needs_multilingual
+from models.text.language import needs_multilingual
 
 
 def texts_of(shared, dataset):

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+from models.arrays import UNLABELED
 from models.clustering.entanglement import entanglement
 from models.clustering.nearest import nearest
-from models.methods.interface import UNLABELED, Task
+from models.methods.interface import Task
 from models.methods.neighbors import Parameters
 from models.methods.neighbors.bonds import KINSHIP_WEIGHT, STRAY_LINKS, Bonds
 from models.methods.neighbors.mending import Mender

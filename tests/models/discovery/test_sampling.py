@@ -1,7 +1,7 @@
 import numpy as np
 
-from models.methods.interface import UNLABELED
-from models.sampling import hold_out, sample
+from models.arrays import UNLABELED
+from models.clustering.sampling import hold_out, sample
 from tests.fixtures.blobs import blobs
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from safetensors.numpy import load_file, save_file
 
-from models.classifier import Classifier
-from models.cleaning import CLEANING_VERSION
-from models.edits import Intent
 from models.encoding.source import EncoderSource
 from models.errors import ModelError
-from models.model import Model, Pins
-from models.placements import Placements
-from models.taxonomy import Taxonomy
+from models.inference.classifier import Classifier
+from models.inference.entries import Entries
+from models.inference.model import Model, Pins
+from models.taxonomy.edits import Intent
+from models.taxonomy.routing import Taxonomy
+from models.text.cleaning import CLEANING_VERSION
 
 FORMAT_VERSION = 1
 MANIFEST, CLASSIFIER, PINS = "manifest.json", "classifier.safetensors", "pins.safetensors"
@@ -50,10 +50,10 @@ def load_model(folder: Path) -> Model:
     )
 
 
-def save_placements(placements: Placements, folder: Path) -> None:
+def save_placements(placements: Entries, folder: Path) -> None:
     folder.mkdir(parents=True)
     save_file(placements.arrays(), folder / PLACEMENTS)
 
 
-def load_placements(folder: Path) -> Placements:
-    return Placements(**load_file(folder / PLACEMENTS))
+def load_placements(folder: Path) -> Entries:
+    return Entries(**load_file(folder / PLACEMENTS))

@@ -7,9 +7,8 @@ from hashlib import blake2b
 
 import numpy as np
 
-from models.arrays import Ints
-from models.cleaning import clean
-from models.methods.interface import UNLABELED
+from models.arrays import UNLABELED, Ints
+from models.text.cleaning import clean
 
 ABSENT = -1
 

@@ -2,8 +2,8 @@
 
 import re
 
-from models.cleaning.quotes import without_quotes
-from models.cleaning.signatures import without_signature
+from models.text.cleaning.quotes import without_quotes
+from models.text.cleaning.signatures import without_signature
 
 # Helpdesk exports often put a whole email on one line.
 _FLATTENED_HINTS = ("egards", "incerely", "Sent from my", "wrote:", "Original Message", "Dear ")

@@ -4,8 +4,7 @@ import heapq
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Mask, evenly, unit
-from models.methods.interface import UNLABELED
+from models.arrays import UNLABELED, Floats, Ints, Mask, evenly, unit
 
 POOL = 3000
 REACH = 0.5

@@ -7,10 +7,10 @@ import numpy as np
 
 from models.arrays import Floats, Ints, evenly, unit
 from models.describing import SAMPLE_SIZE, Description, Group, describe
-from models.edits import Intent
 from models.encoding.runtime import Encoder
-from models.placements import Placements
-from models.taxonomy import Decisions
+from models.inference.entries import Entries
+from models.taxonomy.edits import Intent
+from models.taxonomy.routing import Decisions
 
 NEAREST = 3
 BACKGROUND_TEXTS = 20
@@ -32,7 +32,7 @@ class Profile:
 
 def profile(
     intents: Sequence[Intent],
-    placements: Placements,
+    placements: Entries,
     decisions: Decisions,
     described: Collection[str],
     texts_of: Callable[[Ints], Mapping[int, str]],
@@ -74,7 +74,7 @@ def profile(
     }
 
 
-def _members(intents: Sequence[Intent], placements: Placements, decisions: Decisions) -> tuple[list[Ints], Floats]:
+def _members(intents: Sequence[Intent], placements: Entries, decisions: Decisions) -> tuple[list[Ints], Floats]:
     """A sample of each intent's entries, most typical first, and the mean of their points."""
     members, means = [], np.zeros((len(intents), placements.points.shape[1]), dtype=np.float32)
     for index, intent in enumerate(intents):

@@ -7,11 +7,11 @@ from itertools import compress
 import numpy as np
 from scipy.special import log_softmax
 
-from models.arrays import Floats, Ints, Mask, unit
-from models.classifier import Classifier, Prototypes, project
+from models.arrays import UNLABELED, Floats, Ints, Mask, unit
 from models.clustering.sphere import fragments, renumber, sums
-from models.lexicon import Words
-from models.methods.interface import UNLABELED, Learned
+from models.inference.classifier import Classifier, Prototypes, project
+from models.methods.interface import Learned
+from models.text.lexicon import Words
 
 MAX_ANCHORS, ANCHOR_ROWS = 1536, 4
 NOISE_COHESION = 0.55  # Of a typical group's.

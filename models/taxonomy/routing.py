@@ -7,7 +7,7 @@ from secrets import token_hex
 import numpy as np
 
 from models.arrays import Floats, Ints, Mask
-from models.edits import Board, Edit, Intent, Intents, Merge, Move, Points, Split
+from models.taxonomy.edits import Board, Edit, Intent, Intents, Merge, Move, Points, Split
 
 NO_INTENT = -1
 

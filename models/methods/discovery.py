@@ -8,13 +8,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from models import methods
-from models.arrays import Floats, Ints
-from models.calibration import Examples, calibrate
-from models.classifier import Classifier
+from models.arrays import UNLABELED, Floats, Ints
+from models.clustering.sampling import hold_out, sample
 from models.encoding.runtime import Encoder
 from models.errors import ModelError
-from models.methods.interface import UNLABELED, Task
-from models.sampling import hold_out, sample
+from models.inference.calibration import Examples, calibrate
+from models.inference.classifier import Classifier
+from models.methods.interface import Task
 
 FITTING, EMBEDDING = 0.9, 0.97  # The progress at which each step ends.
 

@@ -9,9 +9,9 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from models.arrays import Floats, Ints, unit
-from models.edits import OVERRULED
-from models.head import Head
-from models.lexicon import Lexicon, Words
+from models.inference.head import Head
+from models.taxonomy.edits import OVERRULED
+from models.text.lexicon import Lexicon, Words
 
 UNKNOWN_STRETCH = 0.4
 DOUBT = 0.02  # Keeps the surest texts apart, in order of fit, where the softmax alone would round to 1.

@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.arrays import Floats, Ints, Mask
-from models.methods.interface import UNLABELED
-from models.taxonomy import Decisions, Taxonomy
+from models.arrays import UNLABELED, Floats, Ints, Mask
+from models.taxonomy.routing import Decisions, Taxonomy
 
 BLOCK = 8192
 
 
 @dataclass(frozen=True)
-class Placements:
+class Entries:
     """An entry for each distinct text, then a further one for each label that lost the vote on its text."""
 
     keys: Ints
@@ -39,8 +38,8 @@ class Placements:
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def at(self, entries: Ints) -> "Placements":
-        return Placements(**{name: array[entries] for name, array in self.arrays().items()})
+    def at(self, entries: Ints) -> "Entries":
+        return Entries(**{name: array[entries] for name, array in self.arrays().items()})
 
     def points_of(self, entries: Ints) -> Floats:
         return self.points[entries].astype(np.float32)

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Mask, unit
+from models.arrays import UNLABELED, Floats, Ints, Mask, unit
 from models.clustering.sphere import fragments, sums
-from models.methods.interface import UNLABELED
 
 MAX_TEXTS = 24_000
 MISFIT_SHARE, MISFIT_POWER, LANDMARKS, BLOCK = 0.2, 4, 256, 16_384

@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from models.arrays import UNLABELED
 from models.clustering.kmeans import Clustering, cluster_sums, spread
-from models.methods.interface import UNLABELED
 
 MAX_ITERATIONS, MOVED_SHARE = 20, 0.1
 

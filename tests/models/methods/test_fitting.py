@@ -6,12 +6,13 @@ import pytest
 import torch
 
 from models import methods, metrics
+from models.arrays import UNLABELED
 from models.encoding.runtime import Encoder
 from models.errors import ModelError
-from models.finetuning import checkpoints, fitting
-from models.finetuning.backbone import Backbone
-from models.finetuning.trainer import epochs_since_peak, rate_share
-from models.methods.interface import UNLABELED, Task
+from models.methods.finetuning import checkpoints, fitting
+from models.methods.finetuning.backbone import Backbone
+from models.methods.finetuning.trainer import epochs_since_peak, rate_share
+from models.methods.interface import Task
 from models.progress import Progress
 from tests.fixtures import topics
 

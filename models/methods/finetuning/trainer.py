@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from models.errors import ModelError
-from models.finetuning import checkpoints
-from models.finetuning.backbone import Backbone
-from models.finetuning.checkpoints import Checkpoint, Tensors
-from models.head import Head
+from models.inference.head import Head
+from models.methods.finetuning import checkpoints
+from models.methods.finetuning.backbone import Backbone
+from models.methods.finetuning.checkpoints import Checkpoint, Tensors
 from models.methods.presets import TuningParameters
 from models.progress import Progress
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from models import model, review
-from models.arrays import Floats, Ints, Mask, evenly
-from models.discovery import Discovery
-from models.inheritance import Seeds
-from models.methods.interface import UNLABELED, Task
-from models.model import NO_CLUSTER, Pins, select
-from models.placements import BLOCK, Placements
+from models.arrays import UNLABELED, Floats, Ints, Mask, evenly
+from models.describing import review
+from models.inference import model
+from models.inference.entries import BLOCK, Entries
+from models.inference.model import NO_CLUSTER, Pins, select
+from models.methods.discovery import Discovery
+from models.methods.interface import Task
 from models.progress import SILENT, Progress
-from models.texts import Corpus
+from models.taxonomy.inheritance import Seeds
+from models.text.corpus import Corpus
 
 # A text is frequent with this share of the rows, and this many times the copies of a typical text.
 FREQUENT_SHARE, FREQUENT_TIMES = 0.001, 5
@@ -26,7 +27,7 @@ class Assigned:
     sources: Ints
     """See `Model.sources`. The seeds come first, then the new clusters, then the frequent texts."""
     pins: Pins
-    placements: Placements
+    placements: Entries
     entry_texts: Ints
     row_entries: Ints
 
@@ -67,7 +68,7 @@ def assign(corpus: Corpus, seeds: Seeds, trained: Ints, discovery: Discovery, ro
         confidences[held] = _classify(corpus, discovery, entry_texts[held], sources, pinned_to=clusters[held])[1]
     labels = np.concatenate([corpus.text_labels(), outvoted_labels])
     doubts, likelier = _doubts(task.embeddings, entry_texts, labels, predicted[entry_texts])
-    placements = Placements(
+    placements = Entries(
         keys=corpus.keys[entry_texts],
         labels=labels,
         clusters=np.where(clusters == NO_CLUSTER, predicted[entry_texts], clusters),

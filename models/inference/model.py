@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.arrays import Floats, Ints, Mask
-from models.classifier import Classifier
-from models.edits import OVERRULED, Edit, Move
-from models.taxonomy import Taxonomy
-from models.texts import ABSENT, keys_of, positions
+from models.inference.classifier import Classifier
+from models.taxonomy.edits import OVERRULED, Edit, Move
+from models.taxonomy.routing import Taxonomy
+from models.text.corpus import ABSENT, keys_of, positions
 
 NO_CLUSTER = -1
 

@@ -5,25 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import Ints
-from models.assigning import assign
-from models.discovery import Discovery, discover
-from models.edits import Intent
+from models.arrays import UNLABELED, Ints
+from models.describing.summaries import Profile, profile
 from models.errors import ModelError
-from models.inheritance import Base, Seeds, inherit, seeds_of
-from models.methods.interface import UNLABELED, Task
-from models.model import Model
-from models.placements import Placements
-from models.profiles import Profile, profile
-from models.taxonomy import Decisions, Taxonomy, new_intent_id
-from models.texts import Corpus
+from models.inference.entries import Entries
+from models.inference.membership import assign
+from models.inference.model import Model
+from models.methods.discovery import Discovery, discover
+from models.methods.interface import Task
+from models.taxonomy.edits import Intent
+from models.taxonomy.inheritance import Base, Seeds, inherit, seeds_of
+from models.taxonomy.routing import Decisions, Taxonomy, new_intent_id
+from models.text.corpus import Corpus
 
 
 @dataclass(frozen=True)
 class Built:
     model: Model
     discovery: Discovery
-    placements: Placements
+    placements: Entries
     row_entries: Ints
     """For each row of the corpus, its entry in `placements` and `decisions`."""
     decisions: Decisions

@@ -8,19 +8,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.arrays import Ints
-from models.clustering.count import estimate_n_intents
+from models.arrays import UNLABELED, Ints
+from models.clustering.sampling import fair_order
 from models.encoding.export import export
 from models.encoding.network import Network
 from models.errors import ModelError
-from models.finetuning import checkpoints
-from models.finetuning.backbone import CACHE_TYPE, Backbone, CachedBackbone, FrozenBackbone, rescale
-from models.finetuning.packed import ARCHITECTURES
-from models.finetuning.trainer import Model, Trainer
-from models.methods.interface import UNLABELED, Learned, Task
+from models.methods.finetuning import checkpoints
+from models.methods.finetuning.backbone import CACHE_TYPE, Backbone, CachedBackbone, FrozenBackbone, rescale
+from models.methods.finetuning.count import estimate_n_intents
+from models.methods.finetuning.packed import ARCHITECTURES
+from models.methods.finetuning.trainer import Model, Trainer
+from models.methods.interface import Learned, Task
 from models.methods.presets import SMALLEST_BATCH, TuningParameters
 from models.progress import Progress
-from models.sampling import fair_order
 
 P = TypeVar("P", bound=TuningParameters)
 Build = Callable[[Backbone, Tensor, int, P], Model]

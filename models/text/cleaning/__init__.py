@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-from models.cleaning.details import PLACEHOLDERS, without_details
-from models.cleaning.mail import mail_body
-from models.cleaning.markup import without_html
+from models.text.cleaning.details import PLACEHOLDERS, without_details
+from models.text.cleaning.mail import mail_body
+from models.text.cleaning.markup import without_html
 
 __all__ = ["CLEANING_VERSION", "PLACEHOLDERS", "clean"]
 

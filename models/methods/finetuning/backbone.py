@@ -9,8 +9,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from models.arrays import Floats
-from models.autocast import mixed_precision
-from models.finetuning.packed import PackedLayer, Packing, position_bias
+from models.methods.autocast import mixed_precision
+from models.methods.finetuning.packed import PackedLayer, Packing, position_bias
 from models.methods.presets import TuningParameters
 from models.progress import Progress
 

@@ -3,7 +3,7 @@
 import numpy as np
 from torch import Tensor, nn
 
-from models.head import Head
+from models.inference.head import Head
 
 
 def fresh_linear(inputs: int, outputs: int, *, bias: bool = True) -> nn.Linear:

@@ -9,13 +9,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from models.arrays import Ints, Mask, evenly
-from models.edits import Intent, Move
-from models.methods.interface import UNLABELED
-from models.model import NO_CLUSTER, Model
-from models.placements import Placements
-from models.taxonomy import NO_INTENT, new_intent_id
-from models.texts import ABSENT, Corpus, majority, positions
+from models.arrays import UNLABELED, Ints, Mask, evenly
+from models.inference.entries import Entries
+from models.inference.model import NO_CLUSTER, Model
+from models.taxonomy.edits import Intent, Move
+from models.taxonomy.routing import NO_INTENT, new_intent_id
+from models.text.corpus import ABSENT, Corpus, majority, positions
 
 NEW_LABEL = -2
 MAX_ANCHORS = 300
@@ -27,7 +26,7 @@ MIN_OVERLAP = 0.5
 class Base:
     model: Model
     """With its edits."""
-    placements: Placements
+    placements: Entries
     relabeled_at: Ints | int = 0
     """For each text of the new job, the corpus's revision that last set its label since the base, or 0."""
 

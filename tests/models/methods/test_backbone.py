@@ -5,14 +5,14 @@ import torch.nn.functional as F
 from transformers import AutoConfig, AutoModel
 
 from models.arrays import unit
-from models.finetuning import backbone as backbones
-from models.finetuning.backbone import CachedBackbone
-from models.finetuning.heads import linear_head
-from models.finetuning.neighborhoods import nearest_neighbors, with_neighbors
-from models.finetuning.packed import ARCHITECTURES, PackedLayer, Packing
+from models.clustering.sampling import fair_order
 from models.methods.cocoid import Parameters
+from models.methods.finetuning import backbone as backbones
+from models.methods.finetuning.backbone import CachedBackbone
+from models.methods.finetuning.heads import linear_head
+from models.methods.finetuning.neighborhoods import nearest_neighbors, with_neighbors
+from models.methods.finetuning.packed import ARCHITECTURES, PackedLayer, Packing
 from models.progress import SILENT
-from models.sampling import fair_order
 
 TOKEN_IDS = [list(range(5 + row, 5 + row + length)) for row, length in enumerate([7, 3, 12, 3, 1, 7, 20])]
 ROWS = torch.arange(len(TOKEN_IDS))

@@ -1,0 +1,1 @@
+"""A text's intent: the classifier, its calibration, and the model that holds them."""

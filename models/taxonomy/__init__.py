@@ -1,0 +1,1 @@
+"""Intents, people's decisions about them, and what a job inherits."""

@@ -1,0 +1,1 @@
+"""Cleaning, words and language: what happens to a text before it is encoded."""
