@@ -117,6 +117,7 @@ def test_asking_for_too_many_examples_gives_each_row_once():
 
 
 def test_what_the_api_process_imports_stays_light():
-    code = "import sys, models.describing, models.describing.map, models.describing.review, models.clustering.splitting; print(*sys.modules)"
+    modules = "models.describing.map, models.describing.review, models.clustering.splitting"
+    code = f"import sys, {modules}; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "sklearn", "scipy"} & set(modules)
