@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from benchmarks import datasets, reporting
-from benchmarks.service import Service, Uploaded, parser, serving
+from benchmarks.service import Service, Uploaded, parser, ranked_first, serving
 from models import evaluation
 from models.text.cleaning import clean
 
@@ -91,7 +91,7 @@ def measure(args: argparse.Namespace, service: Service, seed: int) -> reporting.
     def accuracy(train_texts: Sequence[str], scored_texts: Sequence[str]) -> float:
         corpus = Uploaded(service, train_texts, args.encoder)
         with corpus.fitted(labels, seed, n_intents=len(set(train.labels))) as model:
-            return evaluation.score(scored.labels, service.ranked_first(model["id"], scored_texts), labels).acc
+            return evaluation.score(scored.labels, ranked_first(model, scored_texts), labels).acc
 
     emails = as_emails(scored.texts)
     plain, wrapped = accuracy(train.texts, scored.texts), accuracy(as_emails(train.texts), emails)

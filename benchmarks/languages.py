@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import datasets, reporting
-from benchmarks.service import Service, Uploaded, parser, serving
+from benchmarks.service import Service, Uploaded, parser, ranked_first, serving
 from models import evaluation, metrics
 
 SNIPS_NAMES = {"weather/find": "GetWeather"}  # xSID holds SNIPS's intents, and eight more.
@@ -26,7 +26,7 @@ def measure(args: argparse.Namespace, service: Service, seed: int) -> reporting.
     texts, gold, languages = (np.array(column) for column in zip(*rows, strict=True))
     labels = evaluation.hide_labels(english.labels, seed) + [None] * (len(rows) - len(english.labels))
     with Uploaded(service, texts.tolist(), args.encoder).fitted(labels, seed) as model:
-        found = np.array(service.ranked_first(model["id"], texts.tolist()))
+        found = np.array(ranked_first(model, texts.tolist()))
 
     right = metrics.matched_rows(gold, found)
     shares = {f"acc_{name}": right[languages == language].mean() for language, name in enumerate(("en", "de", "zh"))}

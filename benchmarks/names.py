@@ -37,8 +37,8 @@ def nearest_labels(names: Sequence[str], labels: Sequence[str], judge: CachedEnc
 
 def measure(corpus: Uploaded, gold: list[str], judge: CachedEncoder, seed: int) -> reporting.Figures:
     with corpus.fitted(hide_labels(gold, seed), seed) as model:
-        new = [intent for intent in corpus.service.items(f"/models/{model['id']}/intents") if not intent["known"]]
-        members = [row for row in corpus.service.items(f"/models/{model['id']}/utterances") if row["intent_id"]]
+        new = [intent for intent in model.intents if not intent.known]
+        members = [row for row in model.assignments if row.intent_id]
     votes = (Counter(gold[corpus.rows[row["id"]]] for row in members if row["intent_id"] == each["id"]) for each in new)
     majority = [vote.most_common(1)[0][0] for vote in votes]
 

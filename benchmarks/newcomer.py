@@ -23,12 +23,12 @@ def measure(args: argparse.Namespace, service: Service, seed: int) -> reporting.
     rows = np.concatenate([old, new])
     corpus = Uploaded(service, [train.texts[row] for row in rows], args.encoder)
     with corpus.fitted(labels, seed) as model:
-        members = list(service.items(f"/models/{model['id']}/utterances"))
+        members, n_intents = model.assignments, model.info.n_intents
 
     # Each unassigned row stands alone, so that they cannot pass for an intent.
-    found = np.unique([row["intent_id"] or str(row["id"]) for row in members], return_inverse=True)[1]
+    found = np.unique([row.intent_id or str(row.id) for row in members], return_inverse=True)[1]
     f1 = float(metrics.best_f1(is_newcomer[rows].astype(np.int64), found)[1])
-    return reporting.percents({"found": f1 >= metrics.FOUND_F1, "f1": f1}) | {"intents": model["n_intents"]}
+    return reporting.percents({"found": f1 >= metrics.FOUND_F1, "f1": f1}) | {"intents": n_intents}
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from functools import partial
 
 from benchmarks import datasets, reporting
-from benchmarks.service import Uploaded, parser, serving
+from benchmarks.service import Uploaded, parser, ranked_first, serving
 from models.evaluation import KNOWN_SHARE, hide_labels, score
 from models.methods import DEFAULT_METHOD, METHODS
 
@@ -21,9 +21,10 @@ def measure(args: argparse.Namespace, corpus: Uploaded, dataset: str, seed: int)
     labels, n_intents = hide_labels(gold, seed, args.known), args.k_times * len(set(gold)) or None
     job = {"method": args.method, "params": args.params, "granularity": args.granularity, "n_intents": n_intents}
     with corpus.fitted(labels, seed, **job) as model:
-        shares = asdict(score(scored.labels, corpus.service.ranked_first(model["id"], scored.texts), labels))
-    shares["unassigned"] = model["n_unassigned"] / model["n_utterances"]
-    return reporting.percents(shares) | {"intents": model["n_intents"], "seconds": model["seconds"]}
+        shares = asdict(score(scored.labels, ranked_first(model, scored.texts), labels))
+        info = model.info
+    shares["unassigned"] = info.n_unassigned / info.n_utterances
+    return reporting.percents(shares) | {"intents": info.n_intents, "seconds": info.seconds}
 
 
 def main() -> None:

@@ -19,11 +19,11 @@ def measure(args: argparse.Namespace, service: Service, dataset: str, seed: int)
     texts = [text for text, label in zip(train.texts, labels, strict=True) if label is not None]
     known = [label for label in labels if label is not None]
     with Uploaded(service, texts, args.encoder).fitted(known, seed) as model:
-        results = service.classify(model["id"], test.texts)
+        results = model.classify(test.texts, top_k=1)
 
-    names, confidences = (np.array([each["ranking"][0][key] for each in results]) for key in ("name", "confidence"))
+    names, confidences = (np.array([each.ranking[0][key] for each in results]) for key in ("name", "confidence"))
     in_scope, top_is_right = np.isin(test.labels, known), names == test.labels
-    is_null = np.array([each["intent"] is None for each in results])
+    is_null = np.array([each.intent is None for each in results])
     right = np.where(in_scope, top_is_right & ~is_null, is_null)
     return reporting.percents(
         {

@@ -8,33 +8,27 @@ python -m benchmarks.review banking --data DIR --data-dir DIR
 import argparse
 from collections.abc import Collection
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from benchmarks import datasets, reporting
-from benchmarks.service import Uploaded, parser, serving
+from benchmarks.service import Uploaded, parser, ranked_first, serving
+from intentscope import Model
 from models.evaluation import hide_labels, score
-
-
-def queue(corpus: Uploaded, model_id: str, kind: str, limit: int) -> dict[int, Any]:
-    """The queue's items, by row number."""
-    page = corpus.service.call("GET", f"/models/{model_id}/review", params={"kind": kind, "limit": limit}).json()
-    return {corpus.rows[item["id"]]: item for item in page["items"]}
 
 
 def measure_answers(args: argparse.Namespace, corpus: Uploaded, gold: list[str], seed: int) -> reporting.Figures:
     labels, scored = hide_labels(gold, seed), datasets.load(args.data, args.dataset, args.split)
 
-    def accuracy(model_id: str) -> float:
-        return score(scored.labels, corpus.service.ranked_first(model_id, scored.texts), ()).acc
+    def accuracy(model: Model) -> float:
+        return score(scored.labels, ranked_first(model, scored.texts), ()).acc
 
     def accuracy_with(answered: Collection[int]) -> float:
         with corpus.fitted([gold[row] if row in answered else each for row, each in enumerate(labels)], seed) as model:
-            return accuracy(model["id"])
+            return accuracy(model)
 
     with corpus.fitted(labels, seed) as model:
-        before, asked = accuracy(model["id"]), queue(corpus, model["id"], "unlabeled", args.answers)
+        before, asked = accuracy(model), {corpus.rows[item.id] for item in model.review(limit=args.answers)}
     by_queue = accuracy_with(asked)
     unlabeled = [row for row, label in enumerate(labels) if not label]
     by_chance = accuracy_with(set(np.random.default_rng(seed).choice(unlabeled, args.answers, replace=False)))
@@ -49,9 +43,9 @@ def measure_suspects(args: argparse.Namespace, corpus: Uploaded, gold: list[str]
         labels[row] = str(rng.choice([label for label in known if label != gold[row]]))
 
     with corpus.fitted(labels, seed) as model:
-        suspects = queue(corpus, model["id"], "mislabeled", limit=1000)
-    found = {row: item["suggestion"] for row, item in suspects.items() if row in swapped}
-    right = sum((suggestion or {}).get("name") == gold[row] for row, suggestion in found.items())
+        suspects = model.review("mislabeled", limit=1000)
+    found = {row: item.suggestion for item in suspects if (row := corpus.rows[item.id]) in swapped}
+    right = sum(suggestion.name == gold[row] for row, suggestion in found.items() if suggestion)
     shares = {
         "precision": len(found) / max(len(suspects), 1),
         "recall": len(found) / len(swapped),

@@ -1,25 +1,21 @@
 """The service as users run it. Benchmarks measure it over HTTP."""
 
 import argparse
-import csv
 import hashlib
-import io
 import os
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import httpx2
 
-from app.api.common import MAX_BATCH
-from app.cli.client import Client
-from app.store.database import chunks
 from benchmarks import datasets
+from intentscope import Client, Model
 
 COMMAND = str(Path(sys.executable).with_name("intentscope"))
 
@@ -54,26 +50,8 @@ def listening(command: Sequence[str], **environment: str) -> Iterator[tuple[int,
 
 class Service(Client):
     def __init__(self, port: int, pid: int) -> None:
-        super().__init__(f"http://127.0.0.1:{port}", None, local=True)
+        super().__init__(f"http://127.0.0.1:{port}")
         self.port, self.pid = port, pid
-
-    def corpus_of(self, texts: Iterable[str], labels: Iterable[str | None], name: str = "log") -> str:
-        file = io.StringIO()
-        csv.writer(file).writerows([("text", "label"), *zip(texts, labels, strict=True)])
-        corpus = self.call("POST", "/corpora", files={"file": ("log.csv", file.getvalue())}, data={"name": name})
-        return str(corpus.json()["id"])
-
-    def classify(self, model_id: str, texts: Sequence[str]) -> list[Any]:
-        bodies = ({"texts": batch, "top_k": 1} for batch in chunks(texts, MAX_BATCH))
-        answers = (self.call("POST", f"/models/{model_id}/classify", json=body) for body in bodies)
-        return [result for answer in answers for result in answer.json()["results"]]
-
-    def ranked_first(self, model_id: str, texts: Sequence[str]) -> list[str]:
-        return [result["ranking"][0]["id"] for result in self.classify(model_id, texts)]
-
-    def edit(self, model_id: str, kind: str, **change: Any) -> Any:
-        body = {"kind": kind, **change}
-        return self.call("POST", f"/models/{model_id}/edits", json=body, headers={"If-Match": "*"}).json()
 
 
 @contextmanager
@@ -88,27 +66,28 @@ class Uploaded:
     """A corpus whose jobs differ in their labels. It stays in the data directory, and so do its cached embeddings."""
 
     def __init__(self, service: Service, texts: Sequence[str], encoder: str) -> None:
-        self.service, self.encoder = service, encoder
         name = hashlib.sha256(repr(list(texts)).encode()).hexdigest()
-        stored = {corpus["name"]: corpus["id"] for corpus in service.items("/corpora")}
-        self.id = stored.get(name) or service.corpus_of(texts, [None] * len(texts), name)
-        self.rows = {row["id"]: number for number, row in enumerate(service.items(f"/corpora/{self.id}/utterances"))}
+        stored = {corpus.name: service.corpus(corpus) for corpus in service.corpora()}
+        self.corpus, self.encoder = stored.get(name) or service.upload(texts, name=name), encoder
+        self.rows = {row.id: number for number, row in enumerate(self.corpus.utterances())}
         """The number of each utterance, by its id."""
 
-    def fit(self, labels: Sequence[str | None], seed: int, **options: Any) -> Any:
-        """Run a job with these labels and no others, and give its model."""
-        rows = zip(self.service.items(f"/corpora/{self.id}/utterances"), labels, strict=True)
-        changes = ({"utterance_id": row["id"], "label": label} for row, label in rows if label != row["label"])
-        for chunk in chunks(changes, MAX_BATCH):
-            self.service.call("PUT", f"/corpora/{self.id}/labels", json={"labels": chunk})
-        job = {"corpus_id": self.id, "encoder": self.encoder, "seed": seed, "base_model_id": None}
-        return self.service.run_job(job | options)
+    def fit(self, labels: Sequence[str | None], seed: int, **options: Any) -> Model:
+        """Run a job with these labels and no others."""
+        rows = zip(self.corpus.utterances(), labels, strict=True)
+        self.corpus.label({row.id: label for row, label in rows if label != row.label})
+        job: dict[str, Any] = {"encoder": self.encoder, "seed": seed, "base_model_id": None}
+        return self.corpus.discover(progress=sys.stderr.isatty(), **job | options)
 
     @contextmanager
-    def fitted(self, labels: Sequence[str | None], seed: int, **options: Any) -> Iterator[Any]:
+    def fitted(self, labels: Sequence[str | None], seed: int, **options: Any) -> Iterator[Model]:
         """As `fit`, but the model is deleted after use."""
         yield (model := self.fit(labels, seed, **options))
-        self.service.call("DELETE", f"/models/{model['id']}")
+        model.delete()
+
+
+def ranked_first(model: Model, texts: Sequence[str]) -> list[str]:
+    return [result.ranking[0].id for result in model.classify(texts, top_k=1)]
 
 
 def show(name: str, figures: Mapping[str, Any]) -> None:

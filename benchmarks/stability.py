@@ -5,36 +5,36 @@ python -m benchmarks.stability clinc --data DIR --data-dir DIR
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from benchmarks import datasets
-from benchmarks.service import Service, parser, serving, show
+from benchmarks.service import parser, serving, show
+from intentscope import Model
 from models.evaluation import hide_labels, score
 
 FIRST_SHARE, LEFT_OUT = 0.7, 10
 Rows = dict[int, Any]
 
 
-def rows_of(service: Service, model_id: str) -> Rows:
-    return {row["id"]: row for row in service.items(f"/models/{model_id}/utterances")}
+def rows_of(model: Model) -> Rows:
+    return {row.id: row for row in model.assignments}
 
 
-def make_edits(service: Service, model_id: str) -> dict[str, Callable[[dict[str, Any], Rows], bool]]:
+def make_edits(model: Model) -> dict[str, Callable[[dict[str, Any], Rows], bool]]:
     """One edit of each kind, with a check that it holds in a later model's intents and rows."""
-    renamed, accepted, dismissed, merged, into, parent = [
-        intent["id"] for intent in service.items(f"/models/{model_id}/intents") if not intent["known"]
-    ][:6]
-    before = rows_of(service, model_id)
+    renamed, accepted, dismissed, merged, into, parent = [each.id for each in model.intents if not each.known][:6]
+    before = rows_of(model)
     moved = next(id_ for id_, row in before.items() if row["label"])
-    service.edit(model_id, "rename", intent_id=renamed, name="my_own_name")
-    service.edit(model_id, "accept", intent_id=accepted)
-    service.edit(model_id, "dismiss", intent_id=dismissed)
-    service.edit(model_id, "merge", intent_ids=[merged], into=into)
-    [part] = service.edit(model_id, "split", intent_id=parent)["new_intent_ids"]
-    service.edit(model_id, "move", utterance_ids=[moved], intent_id=renamed)
-    after = rows_of(service, model_id)
+    model.rename(renamed, "my_own_name")
+    model.accept(accepted)
+    model.dismiss(dismissed)
+    model.merge(merged, into=into)
+    [part] = model.split(parent).new_intent_ids
+    model.move(moved, to=renamed)
+    after = rows_of(model)
 
     def mostly(members: Rows, former: str, rows: Rows, expected: str | None) -> bool:
         return bool(
@@ -74,20 +74,15 @@ def main() -> None:
     labels = hide_labels(gold[:n_first], args.seed)
 
     with serving(args.data_dir) as service:
-        corpus_id = service.corpus_of(texts[:n_first], labels)
-        job = {"corpus_id": corpus_id, "encoder": args.encoder, "seed": args.seed}
-        base = service.run_job(job)["id"]
-        checks = make_edits(service, base)
-        earlier = {(intent["id"], intent["name"]) for intent in service.items(f"/models/{base}/intents")}
-        service.call(
-            "POST",
-            f"/corpora/{corpus_id}/utterances",
-            json={"utterances": [{"text": text} for text in texts[n_first:]]},
-        )
-        heir, fresh = (service.run_job(job | {"base_model_id": base_id}) for base_id in (base, None))
-        intents = {intent["id"]: intent for intent in service.items(f"/models/{heir['id']}/intents")}
-        rows, fresh_rows = rows_of(service, heir["id"]), rows_of(service, fresh["id"])
-        service.delete_corpus(corpus_id)
+        corpus = service.upload(zip(texts[:n_first], labels, strict=True))
+        discover = partial(corpus.discover, encoder=args.encoder, seed=args.seed, progress=False)
+        checks = make_edits(base := discover())
+        earlier = {(intent.id, intent.name) for intent in base.intents}
+        corpus.append(texts[n_first:])
+        heir, fresh = discover(base_model_id=base.id), discover(base_model_id=None)
+        intents, rows, fresh_rows = {intent.id: intent for intent in heir.intents}, rows_of(heir), rows_of(fresh)
+        reported = {intent["id"] for intent in heir.info["changes"]["new"]}
+        corpus.delete(cascade=True)
 
     def accuracy(members: Rows) -> float:
         return 100 * score(gold, [row["nearest_intent_id"] for row in members.values()], labels).acc
@@ -97,9 +92,7 @@ def main() -> None:
         * len(earlier & {(id_, each["name"]) for id_, each in intents.items()})
         / len(earlier),
         "edits lost": [kind for kind, holds in checks.items() if not holds(intents, rows)],
-        f"of {LEFT_OUT} reported as new": count_found(
-            gold, rows, left_out, {each["id"] for each in heir["changes"]["new"]}
-        ),
+        f"of {LEFT_OUT} reported as new": count_found(gold, rows, left_out, reported),
         "ACC": accuracy(rows),
         "ACC of a fresh run": accuracy(fresh_rows),
     }

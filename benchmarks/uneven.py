@@ -30,10 +30,10 @@ def measure(args: argparse.Namespace, service: Service, dataset: str, seed: int)
     log = thinned(datasets.load(args.data, dataset), seed)
     labels = hide_labels(log.labels, seed, args.known)
     with Uploaded(service, log.texts, args.encoder).fitted(labels, seed) as model:
-        found = [row["nearest_intent_id"] for row in service.items(f"/models/{model['id']}/utterances")]
+        found, n_intents = [row.nearest_intent_id for row in model.assignments], model.info.n_intents
     largest = Counter(intent for intent, label in zip(found, log.labels, strict=True) if label == log.labels[0])
     shares = asdict(score(log.labels, found, labels)) | {"largest_whole": max(largest.values()) / largest.total()}
-    return reporting.percents(shares) | {"intents": model["n_intents"]}
+    return reporting.percents(shares) | {"intents": n_intents}
 
 
 def main() -> None:

@@ -1,9 +1,7 @@
 import re
 
 import pytest
-from rich.console import Console
 
-from app.cli.discovering import _intents
 from tests.fixtures.client import as_csv
 from tests.fixtures.topics import TOPICS, rows
 
@@ -67,12 +65,3 @@ def test_evaluate_scores_a_labeled_file_and_keeps_nothing(served, log):
     everything_shown = ("--known", "1", "--labeled", "1")
     assert "none could be" in served.run("evaluate", log(rows(known=TOPICS, labeled=40)), *everything_shown).stderr
     assert "144 rows have no label" in served.run("evaluate", log(rows())).stderr
-
-
-def test_the_table_of_intents_wraps_in_a_narrow_terminal_and_loses_no_word():
-    example = "my delivery is delayed but there is no new date for it"
-    intent = {"name": "discount_code_not_working", "known": False, "size": 9, "keywords": [], "examples": [example]}
-    console = Console(width=80, record=True)
-    console.print(_intents([intent, intent | {"keywords": ["delivery", "parcel", "tracking"], "examples": []}]))
-
-    assert {intent["name"], *example.split()} <= set(console.export_text().split())

@@ -1,12 +1,14 @@
 """The `intentscope` command. Each command imports what it needs as it runs, so that `--help` is instant."""
 
+import json
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from app.errors import RefusalError
+from app.errors import InvalidError, RefusalError
+from intentscope import Client, IntentscopeError
 from models.errors import ModelError
 
 cli = typer.Typer(
@@ -85,11 +87,15 @@ def discover(
     classify: Annotated[list[str] | None, typer.Option(help="A sentence to classify afterwards.")] = None,
 ) -> None:
     """Upload a log, run a job and print the intents. No server need be running."""
-    from app.cli import client, connecting, discovering
-
-    job = {"method": method, "encoder": encoder, "n_intents": n_intents, "granularity": granularity, "seed": seed}
-    with connecting.connect(url, api_key, data_dir) as api:
-        discovering.discover(api, file, option or [], job | {"params": client.parse_params(params)}, classify or [])
+    job = _job(params, method=method, encoder=encoder, n_intents=n_intents, granularity=granularity, seed=seed)
+    with Client(url, api_key=api_key, data_dir=data_dir) as client:
+        corpus = client.upload(file, **_reader(option))
+        print(f"Read {corpus}", flush=True)
+        with corpus.deleted_on_failure():
+            model = corpus.discover(progress=sys.stderr.isatty(), **job)
+        print(f"\n{model}")
+        if classify:
+            print(f"\n{model.classify(classify)}")
 
 
 @cli.command()
@@ -108,15 +114,28 @@ def evaluate(
     option: Options = None,
 ) -> None:
     """Score a method on your own labeled file: hide most labels, discover, and compare."""
-    from app.cli import client, connecting, evaluating
+    from app.cli import evaluating
 
-    job = {"method": method, "encoder": encoder, "params": client.parse_params(params)}
-    with connecting.connect(url, api_key, data_dir) as api:
-        evaluating.evaluate(api, file, option or [], job, evaluating.Protocol(known, labeled, k_given, seeds))
+    job, protocol = _job(params, method=method, encoder=encoder), evaluating.Protocol(known, labeled, k_given, seeds)
+    with Client(url, api_key=api_key, data_dir=data_dir) as client:
+        evaluating.evaluate(client, client.upload(file, **_reader(option)), job, protocol)
+
+
+def _reader(options: list[str] | None) -> dict[str, Any]:
+    if malformed := [option for option in options or [] if "=" not in option]:
+        raise InvalidError(f"A reader option is NAME=VALUE, such as text_column=body, not {malformed[0]!r}.")
+    return dict(option.split("=", 1) for option in options or [])
+
+
+def _job(params: str | None, **options: Any) -> dict[str, Any]:
+    try:
+        return options | {"params": json.loads(params or "{}", parse_constant=str)}
+    except ValueError as error:
+        raise InvalidError(f"""--params must be JSON, such as '{{"epochs": 10}}': {error}.""") from error
 
 
 def main() -> None:
     try:
         cli()
-    except (RefusalError, ModelError) as error:
+    except (RefusalError, ModelError, IntentscopeError) as error:
         sys.exit(f"Error: {error}")

@@ -1,8 +1,8 @@
 """`intentscope evaluate`: the papers' protocol on a user's own file, through the service."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
-from pathlib import Path
 from statistics import mean, pstdev
 from typing import Any
 
@@ -10,12 +10,11 @@ from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.table import Column, Table
 
-from app.cli.client import Client
 from app.errors import InvalidError
+from intentscope import Client, Corpus
 from models.evaluation import hide_labels, score
 
 HEADINGS = ("ACC", "ARI", "NMI", "Known ACC", "New ACC", "New found", "Intents")
-POSTED_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -26,15 +25,15 @@ class Protocol:
     seeds: int
 
 
-def evaluate(api: Client, file: Path, options: list[str], job: Mapping[str, Any], protocol: Protocol) -> None:
-    texts, gold = _labeled_rows(api, file, options)
+def evaluate(client: Client, corpus: Corpus, job: Mapping[str, Any], protocol: Protocol) -> None:
+    texts, gold = _labeled_rows(corpus)
     job = {**job, "n_intents": len(set(gold)) if protocol.k_given else None}
     runs = []
     for seed in range(protocol.seeds):
         labels = hide_labels(gold, seed, protocol.known_share, protocol.labeled_share)
         if not (hidden := [row for row, label in enumerate(labels) if label is None]):
             raise InvalidError("Every row would keep its label, so none could be scored. Lower --labeled or --known.")
-        predicted, n_intents = _run(api, texts, labels, {**job, "seed": seed})
+        predicted, n_intents = _run(client, texts, labels, {**job, "seed": seed})
         shares = astuple(score([gold[row] for row in hidden], [predicted[row] for row in hidden], set(labels)))
         runs.append([*(None if share is None else 100 * share for share in shares), n_intents])
 
@@ -52,25 +51,22 @@ def evaluate(api: Client, file: Path, options: list[str], job: Mapping[str, Any]
     )
 
 
-def _labeled_rows(api: Client, file: Path, options: list[str]) -> tuple[list[str], list[str]]:
-    corpus = api.upload(file, options)
+def _labeled_rows(corpus: Corpus) -> tuple[list[str], list[str]]:
     try:
-        if unlabeled := corpus["n_utterances"] - corpus["n_labeled"]:
-            raise InvalidError(f"{unlabeled:,} rows have no label, so they cannot be scored. Label or remove them.")
-        rows = list(api.items(f"/corpora/{corpus['id']}/utterances"))
+        rows = corpus.utterances()
     finally:
-        api.delete_corpus(corpus["id"])
-    return [row["text"] for row in rows], [row["label"] for row in rows]
+        corpus.delete()
+    labels = [row.label for row in rows if row.label]
+    if unlabeled := len(rows) - len(labels):
+        raise InvalidError(f"{unlabeled:,} rows have no label, so they cannot be scored. Label or remove them.")
+    return [row.text for row in rows], labels
 
 
-def _run(api: Client, texts: list[str], labels: list[str | None], job: Mapping[str, Any]) -> tuple[list[str], int]:
+def _run(client: Client, texts: list[str], labels: list[str | None], job: Mapping[str, Any]) -> tuple[list[str], int]:
     """In a corpus of its own, which never sees the hidden labels."""
-    corpus_id = api.call("POST", "/corpora", data={"name": "evaluation"}).json()["id"]
+    corpus = client.upload(zip(texts, labels, strict=True), name="evaluation")
     try:
-        rows = [{"text": text, "label": label} for text, label in zip(texts, labels, strict=True)]
-        for start in range(0, len(rows), POSTED_ROWS):
-            api.call("POST", f"/corpora/{corpus_id}/utterances", json={"utterances": rows[start : start + POSTED_ROWS]})
-        model = api.run_job({"corpus_id": corpus_id, **job})
-        return [row["nearest_intent_id"] for row in api.items(f"/models/{model['id']}/utterances")], model["n_intents"]
+        model = corpus.discover(progress=sys.stderr.isatty(), **job)
+        return [row.nearest_intent_id for row in model.assignments], model.info.n_intents
     finally:
-        api.delete_corpus(corpus_id)
+        corpus.delete(cascade=True)

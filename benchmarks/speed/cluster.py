@@ -32,13 +32,6 @@ def api_with_a_worker(core: int, data_dir: Path) -> Iterator[Service]:
             worker.terminate()
 
 
-def run_jobs(service: Service, corpus_ids: list[str], encoder: str) -> list[str]:
-    """Queue a job for each corpus at once, and give their models' ids."""
-    requests = ({"corpus_id": corpus_id, "encoder": encoder} for corpus_id in corpus_ids)
-    jobs = [service.call("POST", "/jobs", json=request).json() for request in requests]
-    return [service.wait_for(job)["id"] for job in jobs]
-
-
 def texts_per_second(services: list[Service], model_id: str, data: Path) -> float:
     def crowd(service: Service, seconds: float) -> float:
         path = f"/v1/models/{model_id}/classify"
@@ -57,13 +50,14 @@ def main() -> None:
     with ExitStack() as stack:
         for core in sorted(os.sched_getaffinity(0))[:2]:
             services.append(service := stack.enter_context(api_with_a_worker(core, args.data_dir)))
-            corpus_ids = [service.corpus_of(islice(texts, ROWS), [None] * ROWS) for _ in range(JOBS)]
+            corpora = [service.upload(islice(texts, ROWS)) for _ in range(JOBS)]
             started = time.perf_counter()
-            model_id, *_ = run_jobs(service, corpus_ids, args.encoder)
+            jobs = [corpus.start_job(encoder=args.encoder) for corpus in corpora]
+            model_id, *_ = [job.wait(progress=False).id for job in jobs]
             figures = {"jobs a minute": 60 * JOBS / (time.perf_counter() - started)}
             show(f"{len(services)} of each", figures | {"texts/s": texts_per_second(services, model_id, args.data)})
-            for corpus_id in corpus_ids:
-                service.delete_corpus(corpus_id)
+            for corpus in corpora:
+                corpus.delete(cascade=True)
 
 
 if __name__ == "__main__":

@@ -9,24 +9,27 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.service import Service, parser, serving, show
 from benchmarks.speed.memory import resident_mb
 from benchmarks.speed.traffic import distinct_texts, send
+from intentscope import Corpus
 
 ROWS = 1000
 
 
-def deploy_a_model(service: Service, data: Path, encoder: str, turn: int) -> str:
-    """One round of the team's work, which ends with the alias switched. Gives the corpus's id."""
-    corpus_id = service.corpus_of(islice(distinct_texts(data), turn * ROWS, (turn + 1) * ROWS), [None] * ROWS)
-    model_id = service.run_job({"corpus_id": corpus_id, "encoder": encoder})["id"]
-    largest = next(service.items(f"/models/{model_id}/intents"))["id"]
-    service.edit(model_id, "split", intent_id=largest)
-    for path in ("export", "map", "review", f"intents/{largest}/utterances"):
-        service.call("GET", f"/models/{model_id}/{path}")
-    service.call("PUT", "/aliases/load", json={"model_id": model_id, "save_unmatched_to": corpus_id, "confirm": True})
-    return corpus_id
+def deploy_a_model(service: Service, data: Path, encoder: str, turn: int) -> Corpus:
+    """One round of the team's work, which ends with the alias switched."""
+    corpus = service.upload(islice(distinct_texts(data), turn * ROWS, (turn + 1) * ROWS))
+    model = corpus.discover(encoder=encoder, progress=False)
+    model.split(largest := model.intents[0])
+    with TemporaryDirectory() as folder:
+        model.export(Path(folder) / "assignments.jsonl")
+    for path in ("map", "review", f"intents/{largest.id}/utterances"):
+        service.call("GET", f"/models/{model.id}/{path}")
+    service.set_alias("load", model, save_unmatched_to=corpus, confirm=True)
+    return corpus
 
 
 def main() -> None:
@@ -36,11 +39,11 @@ def main() -> None:
 
     with serving(args.data_dir) as service, ThreadPoolExecutor() as pool:
 
-        def work(corpus_id: str, until: float) -> int:
+        def work(corpus: Corpus, until: float) -> int:
             turn = 0
             while time.monotonic() < until:
-                previous, corpus_id = corpus_id, deploy_a_model(service, args.data, args.encoder, turn := turn + 1)
-                service.call("DELETE", f"/corpora/{previous}", params={"cascade": True})
+                previous, corpus = corpus, deploy_a_model(service, args.data, args.encoder, turn := turn + 1)
+                previous.delete(cascade=True)
             return turn
 
         team = pool.submit(
@@ -52,7 +55,7 @@ def main() -> None:
             statuses = send(service.port, path, single, seconds=60, clients=4).statuses + batches.result().statuses
             show(f"minute {minute}", {"statuses": dict(statuses), "API MB": round(resident_mb(service.pid))})
         show("the team", {"rounds without an error": team.result()})
-        service.call("DELETE", "/aliases/load")
+        service.delete_alias("load")
 
 
 if __name__ == "__main__":

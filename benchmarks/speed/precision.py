@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import datasets, reporting
-from benchmarks.service import Uploaded, parser, serving
+from benchmarks.service import Uploaded, parser, ranked_first, serving
 from models.evaluation import hide_labels, score
 
 EVERY_MEMBER = 5
@@ -18,14 +18,14 @@ EVERY_MEMBER = 5
 def measure(args: argparse.Namespace, seed: int) -> reporting.Figures:
     train, test = (datasets.load(args.data, args.dataset, split) for split in ("train", "test"))
     with serving(args.data_dir) as service:
-        model_id = Uploaded(service, train.texts, args.encoder).fit(hide_labels(train.labels, seed), seed)["id"]
-        served = service.ranked_first(model_id, test.texts)
-        members = list(service.items(f"/models/{model_id}/utterances"))[::EVERY_MEMBER]
-        live = service.classify(model_id, [row["text"] for row in members])
+        model = Uploaded(service, train.texts, args.encoder).fit(hide_labels(train.labels, seed), seed)
+        served = ranked_first(model, test.texts)
+        model_id, members = model.id, model.assignments[::EVERY_MEMBER]
+        live = model.classify(row.text for row in members)
     with serving(args.data_dir, INTENTSCOPE_FP32="true") as service:
-        in_fp32 = service.ranked_first(model_id, test.texts)
-        service.call("DELETE", f"/models/{model_id}")
-    alike = [(now["intent"] or {}).get("id") == row["intent_id"] for row, now in zip(members, live, strict=True)]
+        in_fp32 = ranked_first(model := service.model(model_id), test.texts)
+        model.delete()
+    alike = [now.intent_name == row.intent_name for row, now in zip(members, live, strict=True)]
     shares = {
         "acc": score(test.labels, served, ()).acc,
         "acc_in_fp32": score(test.labels, in_fp32, ()).acc,

@@ -17,11 +17,11 @@ from typing import Any
 
 import httpx2
 
-from app.api.common import MAX_BATCH
 from benchmarks.service import COMMAND, Service, parser, serving
 from benchmarks.speed.browser import time_map
 from benchmarks.speed.memory import measured
 from benchmarks.speed.traffic import distinct_texts
+from intentscope import Corpus
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -47,14 +47,13 @@ def write_log(path: Path, data: Path, size: int) -> None:
 def time_routes(service: Service, corpus_id: str, model_id: str) -> None:
     def timed(name: str, method: str, path: str, **arguments: Any) -> Any:
         with measured(f"  {name}", service.pid):
-            response = service.call(method, path, **arguments)
-            return response.content and response.json()
+            return service.call(method, path, **arguments)
 
     model, corpus = f"/models/{model_id}", f"/corpora/{corpus_id}"
     largest, second, *_ = (intent["id"] for intent in timed("intents", "GET", f"{model}/intents")["items"])
     members, cursor = f"{model}/intents/{largest}/utterances", ""
     member = timed("first page of members", "GET", members)["items"][0]["id"]
-    while after := service.call("GET", members, params={"cursor": cursor}).json()["next_cursor"]:
+    while after := service.call("GET", members, params={"cursor": cursor})["next_cursor"]:
         cursor = after
     timed("last page of members", "GET", members, params={"cursor": cursor})
     timed("search that finds nothing", "GET", f"{model}/utterances", params={"q": "zzqq"})
@@ -92,14 +91,11 @@ def time_routes(service: Service, corpus_id: str, model_id: str) -> None:
     timed("delete the model", "DELETE", model)
 
 
-def time_rerun(service: Service, job: dict[str, str], data: Path, size: int) -> None:
-    added = [{"text": text} for text in islice(distinct_texts(data), size, size + size // 20)]
-    for start in range(0, len(added), MAX_BATCH):
-        body = {"utterances": added[start : start + MAX_BATCH]}
-        service.call("POST", f"/corpora/{job['corpus_id']}/utterances", json=body)
+def time_rerun(service: Service, corpus: Corpus, encoder: str, data: Path, size: int) -> None:
+    added = corpus.append(islice(distinct_texts(data), size, size + size // 20))
     with measured("  job after 5% more rows", service.pid, with_children=True):
-        model = service.run_job(job)
-    print(f"  {len(added):,} rows added, {model['n_encoded']:,} texts encoded")
+        model = corpus.discover(encoder=encoder, progress=False)
+    print(f"  {added.n_utterances:,} rows added, {model.info.n_encoded:,} texts encoded")
 
 
 def main() -> None:
@@ -118,19 +114,18 @@ def main() -> None:
             with TemporaryDirectory() as folder, serving(args.data_dir) as service:
                 write_log(path := Path(folder) / f"log.{suffix}", args.data, size)
                 with measured(f"{size:,} rows: upload {suffix}", service.pid):
-                    corpus_id = service.upload(path, [])["id"]
+                    corpus = service.upload(path)
                 if suffix == args.formats[0] and not args.uploads_only:
-                    job = {"corpus_id": corpus_id, "encoder": args.encoder}
                     with measured("  job, all processes", service.pid, with_children=True):
-                        model = service.run_job(job)
-                    print(f"  {model['n_texts']:,} distinct texts, {model['n_intents']} intents")
+                        model = corpus.discover(encoder=args.encoder, progress=False).info
+                    print(f"  {model.n_texts:,} distinct texts, {model.n_intents} intents")
                     if args.rerun:
-                        time_rerun(service, job, args.data, size)
+                        time_rerun(service, corpus, args.encoder, args.data, size)
                     if args.browser:
-                        time_map(service, model["id"])
-                    time_routes(service, corpus_id, model["id"])
+                        time_map(service, model.id)
+                    time_routes(service, corpus.id, model.id)
                 with measured("  delete the corpus", service.pid):
-                    service.delete_corpus(corpus_id)
+                    corpus.delete(cascade=True)
 
 
 if __name__ == "__main__":

@@ -46,11 +46,11 @@ def figures(alone: Measured, crowd: Measured, batches: Measured) -> dict[str, fl
 def during_a_job(service: Service, path: str, data: Path, encoder: str) -> dict[str, float]:
     """One client's p99 in each stage of a job, since each has thread pools of its own."""
     texts, stages = distinct_texts(data), defaultdict[str, Measured](Measured)
-    corpus_id = service.corpus_of(islice(texts, JOB_ROWS), [None] * JOB_ROWS)
-    job = service.call("POST", "/jobs", json={"corpus_id": corpus_id, "encoder": encoder}).json()
-    while not (job := service.call("GET", f"/jobs/{job['id']}").json())["finished_at"]:
-        stages[job["stage"]] += send(service.port, path, texts, seconds=0.25)
-    service.delete_corpus(corpus_id)
+    corpus = service.upload(islice(texts, JOB_ROWS))
+    job = corpus.start_job(encoder=encoder)
+    while not (info := job.info).finished_at:
+        stages[info.stage] += send(service.port, path, texts, seconds=0.25)
+    corpus.delete(cascade=True)
     return {stage: measured.milliseconds(99) for stage, measured in stages.items() if measured.texts >= MIN_SAMPLE}
 
 
@@ -64,8 +64,8 @@ def main() -> None:
     step = len(train.texts) // MODEL_ROWS
 
     with serving(args.data_dir) as service, ExitStack() as peers:
-        corpus_id = service.corpus_of(train.texts[::step], hide_labels(train.labels[::step], seed=0))
-        path = f"/v1/models/{service.run_job({'corpus_id': corpus_id, 'encoder': args.encoder})['id']}/classify"
+        corpus = service.upload(zip(train.texts[::step], hide_labels(train.labels[::step], seed=0), strict=True))
+        path = f"/v1/models/{corpus.discover(encoder=args.encoder, progress=False).id}/classify"
         servers = {OURS: (service.port, path)}
         peer = [args.peer_python, str(Path(__file__).with_name("usual_stack.py")), BUILT_IN[args.encoder].location]
         for backend in args.peers:
@@ -74,7 +74,7 @@ def main() -> None:
             servers[backend] = (port, "/classify")
         measured = measure(servers, args.data, args.seconds)
         during = during_a_job(service, path, args.data, args.encoder)
-        service.delete_corpus(corpus_id)
+        corpus.delete(cascade=True)
     ours = measured.pop(OURS)
     show(OURS, ours)
     show("  p99 ms during a job", during)

@@ -1,0 +1,250 @@
+"""A job's result: its intents, to read, edit, classify into and export."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
+from secrets import token_hex
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
+
+from intentscope import display, options
+from intentscope.connection import Connection, batches, segment, several
+from intentscope.errors import InvalidError, NotFoundError
+from intentscope.options import ExportOptions
+from intentscope.records import (
+    Assignment,
+    Classification,
+    Edit,
+    Intent,
+    ModelInfo,
+    NamedIntent,
+    Records,
+    ReviewItem,
+    Trend,
+    Utterance,
+    id_of,
+)
+from intentscope.sources import plain
+
+if TYPE_CHECKING:
+    from intentscope.corpus import Corpus
+
+T = TypeVar("T")
+A = TypeVar("A", bound=Assignment)
+IntentRef = NamedIntent | str
+"""An intent, its name or its id."""
+Format = Literal["jsonl", "csv", "rasa", "dialogflow"]
+
+FORMATS: dict[str, Format] = {".jsonl": "jsonl", ".csv": "csv", ".yml": "rasa", ".yaml": "rasa"}
+# With a `top_k` of up to 1,000, a request of this size stays within the service's default limits.
+BATCH_TEXTS, BATCH_CHARACTERS = 1000, 2**21
+NO_ANSWER: dict[str, Any] = {"intent": None, "ranking": []}
+
+
+class Model:
+    """`info`, `intents` and `assignments` are read once, and again after this client changes anything."""
+
+    def __init__(self, connection: Connection, id_or_alias: str) -> None:
+        self._connection, self._path = connection, f"/models/{segment(id_or_alias)}"
+        self._copies: dict[str, Any] = {}
+        self._copied_at = connection.n_changes
+        self._seen: tuple[int, str] | None = None
+        """The revision and the model that the user has seen, and that an edit is meant for."""
+
+    def __repr__(self) -> str:
+        return display.as_text(*self._shown())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(*self._shown())
+
+    # Reading
+
+    @property
+    def id(self) -> str:
+        return self.info.id
+
+    @property
+    def info(self) -> ModelInfo:
+        info = self._copy("info", lambda: ModelInfo(self._connection.call("GET", self._path)))
+        self._seen = self._seen or (info.revision, info.id)
+        return info
+
+    @property
+    def corpus(self) -> "Corpus":
+        from intentscope.corpus import Corpus
+
+        return Corpus(self._connection, self.info.corpus_id)
+
+    @property
+    def intents(self) -> Records[Intent]:
+        """Largest first."""
+        return self._copy("intents", lambda: Records(map(Intent, self._items("intents"))))
+
+    @property
+    def dismissed(self) -> Records[Intent]:
+        return self._copy("dismissed", lambda: Records(map(Intent, self._items("intents", dismissed=True))))
+
+    @property
+    def assignments(self) -> Records[Assignment]:
+        """Every utterance with its intent, in upload order."""
+        return self._copy("assignments", lambda: self._named(Assignment, self._items("utterances")))
+
+    def refresh(self) -> None:
+        """Take in what others have changed."""
+        self._copies, self._seen = {}, None
+
+    def intent(self, intent: IntentRef) -> Intent:
+        every = [*self.intents, *self.dismissed]
+        wanted = id_of(intent)
+        if found := next((each for each in every if wanted in (each.id, each.name)), None):
+            return found
+        matches = get_close_matches(str(wanted), [each.name for each in every], n=1)
+        guess = "".join(f" Did you mean {match!r}?" for match in matches)
+        raise NotFoundError(f"The model has no intent {wanted!r}.{guess}")
+
+    def members(
+        self, intent: IntentRef | None, *, containing: str | None = None, limit: int | None = None
+    ) -> Records[Assignment]:
+        """An intent's utterances, most typical first. None gives those that fit no intent."""
+        path = "unassigned" if intent is None else f"intents/{self.intent(intent).id}/utterances"
+        return self._named(Assignment, self._items(path, limit, q=containing))
+
+    def search(self, text: str, *, limit: int | None = None) -> Records[Assignment]:
+        """The utterances that contain the text, in any letter case."""
+        return self._named(Assignment, self._items("utterances", limit, q=text))
+
+    def review(self, kind: Literal["unlabeled", "mislabeled"] = "unlabeled", *, limit: int = 50) -> Records[ReviewItem]:
+        """The utterances whose label would help most, or labeled ones that look wrong."""
+        return self._named(ReviewItem, self._items("review", limit, kind=kind))
+
+    def trends(
+        self,
+        interval: Literal["day", "week", "month"] = "day",
+        *,
+        start: date | str | None = None,
+        end: date | str | None = None,
+    ) -> Records[Trend]:
+        """Each intent's share from `start` to `end` (the last 7 days) against the period before, risers first."""
+        query = {"interval": interval, "start": start, "end": end}
+        answer = self._connection.call("GET", f"{self._path}/trends", params=query)
+        days = [date.fromisoformat(day) for day in answer["buckets"]]
+        trends = Records[Trend]()
+        for item in answer["items"]:
+            volumes = dict(zip(days, item.pop("counts"), strict=True))
+            trends.append(Trend(item, volumes=volumes))
+        return trends
+
+    # Using
+
+    def classify(
+        self, texts: Iterable[str | None], *, top_k: int = 5, threshold: float | None = None
+    ) -> Records[Classification]:
+        """One result for each text, in order. The intent is None for "none of these", and for a missing text."""
+        if hasattr(texts, "columns"):
+            raise InvalidError("Give one column of the DataFrame, such as frame['text'].")
+        given = [plain(text) for text in several(texts)]
+        if odd := [text for text in given if not isinstance(text, str | None)]:
+            raise InvalidError(f"Only texts can be classified, and one of these is of type {type(odd[0]).__name__}.")
+        answers = self._answers([text for text in given if text is not None], top_k, threshold)
+        return Records(_classification(text, NO_ANSWER if text is None else next(answers)) for text in given)
+
+    def export(
+        self, path: str | PathLike[str], format: Format | None = None, **selection: Unpack[ExportOptions]
+    ) -> Path:
+        """Write every row's assignment (.jsonl, .csv), or a bot's training data (.yml for Rasa, or `dialogflow`)."""
+        options.check(selection, ExportOptions)
+        path = Path(path).expanduser()
+        if not (format := format or FORMATS.get(path.suffix.lower())):
+            raise InvalidError(f"Name the file with one of {', '.join(FORMATS)}, or give the format.")
+        partial = path.with_name(f"{path.name}.{token_hex(4)}.part")  # A broken download must not pass for a whole one.
+        query = {"format": format, **selection}
+        try:
+            with (
+                partial.open("xb") as file,
+                self._connection.response("GET", f"{self._path}/export", params=query) as body,
+            ):
+                file.writelines(body.iter_bytes())
+            return partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    # Editing
+
+    def rename(self, intent: IntentRef, name: str) -> Edit:
+        return self._edit("rename", intent_id=self.intent(intent).id, name=name)
+
+    def merge(self, intents: Iterable[IntentRef] | IntentRef, *, into: IntentRef) -> Edit:
+        """`into` keeps its id and name."""
+        ids = [self.intent(each).id for each in several(intents)]
+        return self._edit("merge", intent_ids=ids, into=self.intent(into).id)
+
+    def split(self, intent: IntentRef, parts: int = 2) -> Edit:
+        return self._edit("split", intent_id=self.intent(intent).id, parts=parts)
+
+    def move(self, utterances: Iterable[Utterance | int] | Utterance | int, *, to: IntentRef | None) -> Edit:
+        """Move every row that has one of these utterances' texts. None means "none of these"."""
+        ids = [id_of(each) for each in several(utterances)]
+        return self._edit("move", utterance_ids=ids, intent_id=None if to is None else self.intent(to).id)
+
+    def dismiss(self, intent: IntentRef) -> Edit:
+        """Make its texts "none of these", in later jobs too."""
+        return self._edit("dismiss", intent_id=self.intent(intent).id)
+
+    def accept(self, intent: IntentRef) -> Edit:
+        """Make it known, and restore it if it was dismissed."""
+        return self._edit("accept", intent_id=self.intent(intent).id)
+
+    def undo(self, edit: Edit | int) -> Edit:
+        """Undo an edit, given as itself or by its revision."""
+        return self._edit("undo", revision=edit.revision if isinstance(edit, Edit) else edit)
+
+    def edits(self) -> Records[Edit]:
+        """Newest first."""
+        return Records(map(Edit, self._items("edits")))
+
+    def delete(self) -> None:
+        self._connection.change("DELETE", self._path)
+
+    def _edit(self, kind: str, **change: Any) -> Edit:
+        revision, model_id = self._seen or (self.info.revision, self.id)
+        request = {"json": {"kind": kind, **change}, "headers": {"If-Match": f'"{revision}@{model_id}"'}}
+        edit = Edit(self._connection.change("POST", f"{self._path}/edits", **request))
+        self._seen = (edit.revision, model_id)
+        return edit
+
+    def _copy(self, name: str, read: Callable[[], T]) -> T:
+        if self._copied_at != self._connection.n_changes:
+            self._copies, self._copied_at = {}, self._connection.n_changes
+        if name not in self._copies:
+            self._copies[name] = read()
+        copy: T = self._copies[name]
+        return copy
+
+    def _items(self, path: str, limit: int | None = None, **query: Any) -> Iterator[Any]:
+        self.info  # noqa: B018  The revision is noted first, so that no edit rests on a newer one than was read.
+        return self._connection.items(f"{self._path}/{path}", limit, **query)
+
+    def _named(self, kind: type[A], rows: Iterable[Any]) -> Records[A]:
+        """The names are read afresh, like the rows."""
+        names = {intent["id"]: intent["name"] for intent in self._items("intents")}
+        return Records(kind(row, intent_name=names.get(row["intent_id"])) for row in rows)
+
+    def _answers(self, texts: list[str], top_k: int, threshold: float | None) -> Iterator[Any]:
+        for batch in batches(texts, BATCH_TEXTS):
+            size = max(1, BATCH_CHARACTERS // max(1, *map(len, batch)))
+            for piece in batches(batch, size):
+                body = {"texts": piece, "top_k": top_k, "threshold": threshold}
+                yield from self._connection.call("POST", f"{self._path}/classify", json=body)["results"]
+
+    def _shown(self) -> tuple[display.Rows, str]:
+        info = self.info
+        return [intent._row() for intent in self.intents], (
+            f"{info.n_intents} intents ({info.n_known} known, {info.n_new} new); "
+            f"{info.n_unassigned:,} utterances fit none. Model {info.id}, encoder {info.encoder}."
+        )
+
+
+def _classification(text: str | None, result: dict[str, Any]) -> Classification:
+    match = result["intent"] or {}
+    return Classification(text=text, intent_name=match.get("name"), confidence=match.get("confidence"), **result)

@@ -1,0 +1,72 @@
+"""The options that pass through to the service. docs/formats.md and docs/api.md say what each does."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any, Literal, TypedDict
+
+from intentscope.errors import InvalidError
+
+
+class ReaderOptions(TypedDict, total=False):
+    format: str | None
+    text_column: str | int | None
+    label_column: str | int | None
+    speaker_column: str | int | None
+    conversation_column: str | int | None
+    time_column: str | int | None
+    id_column: str | int | None
+    customer: str | list[str] | None
+    agent: str | list[str] | None
+    turns: Literal["all", "first"]
+    encoding: str | None
+    delimiter: str | None
+    header: bool | None
+    sheet: str | None
+    day_first: bool | None
+
+
+class JobOptions(TypedDict, total=False):
+    method: str | None
+    encoder: str | None
+    n_intents: int | None
+    granularity: Literal["coarser", "normal", "finer"]
+    seed: int
+    base_model_id: str | None
+    params: Mapping[str, Any]
+
+
+class Options(ReaderOptions, JobOptions, total=False):
+    pass
+
+
+class ExportOptions(TypedDict, total=False):
+    min_confidence: float
+    max_per_intent: int
+    include_labeled: bool
+    language: str
+
+
+def check(given: Iterable[str], kind: type) -> None:
+    """Refuse a misspelt option before a large file is sent in vain."""
+    known = list(kind.__annotations__)
+    for name in given:
+        if name not in known:
+            guess = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, known, n=1))
+            raise InvalidError(f"There is no option {name!r}.{guess} The options are {', '.join(known)}.")
+
+
+def select(given: Mapping[str, Any], kind: type) -> dict[str, Any]:
+    return {name: value for name, value in given.items() if name in kind.__annotations__}
+
+
+def as_form(given: Mapping[str, Any]) -> dict[str, str]:
+    """Reader options as the fields of a form. A column that is None is not read, as `none` says over HTTP."""
+    form = {}
+    for name, value in given.items():
+        if isinstance(value, list | tuple):
+            form[name] = ",".join(map(str, value))
+        elif value is not None:
+            form[name] = str(value)
+        elif name.endswith("_column") and name != "text_column":
+            form[name] = "none"
+    return form

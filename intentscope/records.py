@@ -1,0 +1,305 @@
+"""The service's answers. docs/api.md says what the fields mean."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime
+from functools import cache
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin, get_type_hints
+
+from intentscope import display
+
+NO_INTENT = "none of these"
+SHOWN_KEYWORDS = 4
+
+
+class Record(dict[str, Any]):
+    """A dict whose keys are attributes too. Fields that a newer service adds are kept like any other."""
+
+    def __init__(self, fields: Mapping[str, Any] | Iterable[tuple[str, Any]] = (), **more: Any) -> None:
+        super().__init__(fields, **more)
+        for name, parse in _parsers(type(self)).items():
+            if self.get(name) is not None:
+                self[name] = parse(self[name])
+
+    if not TYPE_CHECKING:  # So that a type checker still finds a misspelt field.
+
+        def __getattr__(self, name):
+            if name not in self:
+                raise AttributeError(f"{type(self).__name__} has no field {name!r}. It has {', '.join(self)}.")
+            return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("Setting a field would change nothing in the service. Call a method, such as rename().")
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self]
+
+    def _row(self) -> dict[str, Any]:
+        """What a table shows of it, by heading."""
+        return dict(self)
+
+
+R = TypeVar("R", bound=Record)
+
+
+class Records(list[R]):
+    """A list that shows as a table, and that `pandas.DataFrame` takes."""
+
+    def __repr__(self) -> str:
+        return display.as_text(*self._shown())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(*self._shown())
+
+    if not TYPE_CHECKING:
+
+        def __getitem__(self, index):
+            found = super().__getitem__(index)
+            return Records(found) if isinstance(index, slice) else found
+
+    def _shown(self) -> tuple[display.Rows, str]:
+        if len(self) <= display.MAX_ROWS:
+            return [record._row() for record in self], "" if self else "No rows"
+        return [
+            record._row() for record in self[: display.ROWS_IF_CUT]
+        ], f"The first {display.ROWS_IF_CUT} of {len(self):,} rows"
+
+
+@cache
+def _parsers(kind: type[Record]) -> dict[str, Callable[[Any], Any]]:
+    """For each field that is not used as JSON gives it."""
+    return {name: parse for name, hint in get_type_hints(kind).items() if (parse := _parser(hint))}
+
+
+def _parser(hint: Any) -> Callable[[Any], Any] | None:
+    if get_origin(hint) is UnionType:
+        [hint] = (each for each in get_args(hint) if each is not NoneType)
+    if get_origin(hint) is list and (parse := _parser(get_args(hint)[0])):
+        return lambda items: [parse(item) for item in items]
+    if hint in (date, datetime):
+        return lambda value: hint.fromisoformat(value) if isinstance(value, str) else value
+    return hint if isinstance(hint, type) and issubclass(hint, Record) else None
+
+
+class Report(Record):
+    format: str | None
+    columns: dict[str, str]
+    other_columns: list[str]
+    n_rows: int
+    n_utterances: int
+    n_duplicates: int
+    skipped: dict[str, int]
+    skipped_rows: list[Record]
+    merged_labels: dict[str, str]
+    conflicts: list[Record]
+    notes: list[str]
+
+
+class CorpusSummary(Record):
+    id: str
+    name: str
+    n_utterances: int
+    n_labeled: int
+    n_labels: int
+    created_at: datetime
+
+    def _row(self) -> dict[str, Any]:
+        counts = {"Utterances": self.n_utterances, "Labeled": self.n_labeled}
+        return {"Corpus": self.id, "Name": self.name, **counts, "Created": self.created_at}
+
+
+class CorpusInfo(CorpusSummary):
+    labels: dict[str, int]
+    import_id: str | None
+    report: Report
+
+
+class Import(Record):
+    id: str
+    source: str
+    filename: str | None
+    n_added: int
+    report: Report
+    created_at: datetime
+
+    def _row(self) -> dict[str, Any]:
+        return {"Import": self.id, "File": self.filename, "Added": self.n_added, "Created": self.created_at}
+
+
+class Utterance(Record):
+    id: int
+    text: str
+    label: str | None
+    external_id: str | None
+    conversation_id: str | None
+    timestamp: datetime | None
+
+    def _row(self) -> dict[str, Any]:
+        return {"Id": str(self.get("id", "")), "Text": self.text, "Label": self.label}
+
+
+class Preview(Record):
+    n_utterances: int
+    n_labeled: int
+    labels: dict[str, int]
+    report: Report
+    sample: list[Utterance]
+
+
+class JobInfo(Record):
+    id: str
+    status: str
+    stage: str
+    progress: float
+    eta_seconds: float | None
+    error: str | None
+    warning: str | None
+    model_id: str | None
+    corpus_id: str
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+    def _row(self) -> dict[str, Any]:
+        return {"Job": self.id, "Status": self.status, "Stage": self.stage, "Created": self.created_at}
+
+
+class NamedIntent(Record):
+    id: str
+    name: str
+
+
+class Changes(Record):
+    new: list[NamedIntent]
+    gone: list[NamedIntent]
+
+
+class ModelInfo(Record):
+    id: str
+    corpus_id: str
+    job_id: str
+    created_at: datetime
+    revision: int
+    n_edits: int
+    method: str
+    encoder: str
+    parameters: dict[str, Any]
+    seed: int
+    seconds: float
+    threshold: float
+    n_intents: int
+    n_known: int
+    n_new: int
+    n_utterances: int
+    n_unassigned: int
+    n_texts: int
+    n_encoded: int
+    n_truncated: int
+    base_model_id: str | None
+    changes: Changes | None
+
+    def _row(self) -> dict[str, Any]:
+        return {"Model": self.id, "Corpus": self.corpus_id, "Intents": self.n_intents, "Created": self.created_at}
+
+
+class Neighbor(NamedIntent):
+    similarity: float
+
+
+class Intent(NamedIntent):
+    known: bool
+    dismissed: bool
+    size: int
+    keywords: list[str]
+    examples: list[str]
+    cohesion: float
+    nearest: list[Neighbor]
+
+    def _row(self) -> dict[str, Any]:
+        return {
+            "Intent": self.name,
+            "Kind": "known" if self.known else "new",
+            "Size": self.size,
+            "Keywords": ", ".join(self.keywords[:SHOWN_KEYWORDS]),
+            "Example": next(iter(self.examples), ""),
+        }
+
+
+class Assignment(Utterance):
+    intent_id: str | None
+    intent_name: str | None
+    nearest_intent_id: str
+    confidence: float
+
+    def _row(self) -> dict[str, Any]:
+        intent = self.intent_name or NO_INTENT
+        return {"Id": str(self.id), "Text": self.text, "Intent": intent, "Confidence": float(self.confidence)}
+
+
+class ReviewItem(Assignment):
+    suggestion: NamedIntent | None
+
+    def _row(self) -> dict[str, Any]:
+        suggestion = self.suggestion.name if self.suggestion else NO_INTENT
+        return {"Id": str(self.id), "Text": self.text, "Label": self.label, "Suggestion": suggestion}
+
+
+class Match(NamedIntent):
+    confidence: float
+
+
+class Classification(Record):
+    text: str | None
+    intent_name: str | None
+    confidence: float | None
+    """Of `intent`."""
+    intent: Match | None
+    ranking: list[Match]
+
+    def _row(self) -> dict[str, Any]:
+        return {"Text": self.text, "Intent": self.intent_name or NO_INTENT, "Confidence": self.confidence}
+
+
+class Trend(Record):
+    intent_id: str | None
+    name: str | None
+    known: bool
+    count: int
+    baseline_count: int
+    share: float
+    baseline_share: float
+    change: float
+    volumes: dict[date, int]
+    """By the first day of each interval."""
+
+    def _row(self) -> dict[str, Any]:
+        counts = {"Before": self.baseline_count, "Now": self.count}
+        return {"Intent": self.name or NO_INTENT, **counts, "Change of share, points": 100.0 * self.change}
+
+
+class Edit(Record):
+    revision: int
+    kind: str
+    summary: str
+    in_force: bool
+    new_intent_ids: list[str]
+    created_at: datetime
+
+    def _row(self) -> dict[str, Any]:
+        return {"Revision": self.revision, "Summary": self.summary, "In force": self.in_force}
+
+
+class Alias(Record):
+    name: str
+    model_id: str
+    previous_model_id: str | None
+    save_unmatched_to: str | None
+    updated_at: datetime
+
+    def _row(self) -> dict[str, Any]:
+        return {"Alias": self.name, "Model": self.model_id, "Before": self.previous_model_id}
+
+
+def id_of(thing: Any) -> Any:
+    """A record stands for its id."""
+    return thing["id"] if isinstance(thing, Mapping) else thing
