@@ -23,7 +23,7 @@ from models.arrays import UNLABELED
 from models.encoding.network import Network
 from models.encoding.source import BUILT_IN
 from models.methods.cocoid import Parameters
-from models.methods.cocoid.model import CoCoID
+from models.methods.cocoid.published import CoCoID
 from models.methods.finetuning.backbone import CachedBackbone
 from models.methods.finetuning.trainer import Trainer
 from models.progress import SILENT, Progress

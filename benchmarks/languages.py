@@ -7,10 +7,11 @@ import argparse
 from functools import partial
 
 import numpy as np
+from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks import datasets, reporting
 from benchmarks.service import Service, Uploaded, parser, ranked_first, serving
-from models import evaluation, metrics
+from models import evaluation
 
 SNIPS_NAMES = {"weather/find": "GetWeather"}  # xSID holds SNIPS's intents, and eight more.
 
@@ -28,11 +29,11 @@ def measure(args: argparse.Namespace, service: Service, seed: int) -> reporting.
     with Uploaded(service, texts.tolist(), args.encoder).fitted(labels, seed) as model:
         found = np.array(ranked_first(model, texts.tolist()))
 
-    right = metrics.matched_rows(gold, found)
+    right = evaluation.matched_rows(gold, found)
     shares = {f"acc_{name}": right[languages == language].mean() for language, name in enumerate(("en", "de", "zh"))}
-    shares["nmi_intent"] = metrics.normalized_mutual_information(gold, found)
-    shares["nmi_language"] = metrics.normalized_mutual_information(languages, found)
-    shares["nmi_language_of_gold"] = metrics.normalized_mutual_information(languages, gold)
+    shares["nmi_intent"] = normalized_mutual_info_score(gold, found)
+    shares["nmi_language"] = normalized_mutual_info_score(languages, found)
+    shares["nmi_language_of_gold"] = normalized_mutual_info_score(languages, gold)
     return reporting.percents({"acc": right.mean()} | shares) | {"intents": len(set(found))}
 
 

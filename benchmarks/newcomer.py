@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks import datasets, reporting
 from benchmarks.service import Service, Uploaded, parser, serving
-from models import evaluation, metrics
+from models import evaluation
 
 NEWCOMER_ROWS = 20
 
@@ -27,8 +27,8 @@ def measure(args: argparse.Namespace, service: Service, seed: int) -> reporting.
 
     # Each unassigned row stands alone, so that they cannot pass for an intent.
     found = np.unique([row.intent_id or str(row.id) for row in members], return_inverse=True)[1]
-    f1 = float(metrics.best_f1(is_newcomer[rows].astype(np.int64), found)[1])
-    return reporting.percents({"found": f1 >= metrics.FOUND_F1, "f1": f1}) | {"intents": n_intents}
+    f1 = float(evaluation.best_f1(is_newcomer[rows].astype(np.int64), found)[1])
+    return reporting.percents({"found": f1 >= evaluation.FOUND_F1, "f1": f1}) | {"intents": n_intents}
 
 
 def main() -> None:

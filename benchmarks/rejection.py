@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks import datasets, reporting
 from benchmarks.service import Service, Uploaded, parser, serving
-from models import evaluation, metrics
+from models import evaluation
 
 
 def measure(args: argparse.Namespace, service: Service, dataset: str, seed: int) -> reporting.Figures:
@@ -30,7 +30,7 @@ def measure(args: argparse.Namespace, service: Service, dataset: str, seed: int)
             "accuracy": right.mean(),
             "in_scope_accuracy": right[in_scope].mean(),
             "out_of_scope_recall": None if in_scope.all() else right[~in_scope].mean(),
-            "calibration_error": metrics.calibration_error(confidences[in_scope], top_is_right[in_scope]),
+            "calibration_error": evaluation.calibration_error(confidences[in_scope], top_is_right[in_scope]),
         }
     )
 

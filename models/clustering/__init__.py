@@ -1,1 +1,1 @@
-"""Clustering that every method shares. `kmeans` and `silhouette` take torch tensors, on any device."""
+"""Clustering of unit vectors, which every method shares."""

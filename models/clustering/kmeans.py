@@ -1,76 +1,80 @@
-"""K-means with greedy k-means++ starts (Arthur and Vassilvitskii, 2007), on the points' device."""
+"""K-means by cosine, on unit vectors.
 
-from typing import NamedTuple
+scikit-learn's is as fast, but cannot hold labeled rows in place. It would also add 130 MB to the API process, which
+splits intents.
+"""
 
-import torch
-from torch import Tensor
+import numpy as np
 
-MAX_ITERATIONS = 50
-CANDIDATES = 12
+from models.arrays import UNLABELED, Floats, Ints, unit
 
-
-class Clustering(NamedTuple):
-    clusters: Tensor
-    """(points,)"""
-    centroids: Tensor
-    """(clusters, dims)"""
-    inertia: float
+FRAGMENT_ROUNDS = 4
+SAME = 1e-4  # Points within this cosine distance differ by no more than rounding.
 
 
-def kmeans(points: Tensor, k: int, *, seed: int = 0, start: Tensor | None = None, restarts: int = 1) -> Clustering:
-    """The tightest of `restarts` runs, with min(k, points) centroids.
+def kmeans(
+    points: Floats, clusters: Ints, rounds: int, labels: Ints | None = None, size_bonus: float = 0, tolerance: int = 0
+) -> Ints:
+    """Improve `clusters` until no more than `tolerance` rows move. An emptied cluster is dropped.
 
-    `start` gives the first centroids, or all of them; they keep their numbers. An emptied cluster keeps its centroid.
+    A row with one of the `labels` stays in that cluster. With a `size_bonus`, a row between two leans to the larger.
     """
-    generator = torch.Generator().manual_seed(seed)
-    points = points.detach().float()
-    k = min(k, len(points))
-    runs = (_lloyd(points, spread(points, k, start, generator)) for _ in range(restarts))
-    return min(runs, key=lambda run: run.inertia)
-
-
-def cluster_sums(points: Tensor, clusters: Tensor, k: int) -> Tensor:
-    """(k, dims). Unlike `index_add_`, `index_put_` adds in a fixed order on CUDA."""
-    sums = points.new_zeros(k, points.shape[1])
-    if points.is_cuda:
-        return sums.index_put_((clusters,), points, accumulate=True)
-    return sums.index_add_(0, clusters, points)
-
-
-def cluster_means(points: Tensor, clusters: Tensor, centroids: Tensor) -> Tensor:
-    """An empty cluster keeps its row of `centroids`."""
-    sizes = clusters.bincount(minlength=len(centroids))[:, None]
-    return torch.where(sizes > 0, cluster_sums(points, clusters, len(centroids)) / sizes, centroids)
-
-
-def spread(points: Tensor, k: int, start: Tensor | None, generator: torch.Generator) -> Tensor:
-    """`start`, then points far from the centroids so far, until there are k."""
-    if start is None or not len(start):
-        start = points[int(torch.randint(len(points), (), generator=generator))][None]
-    chosen = [start.detach().float()[:k]]
-    lengths = points.square().sum(dim=1)
-    distances = _squared_distances(points, lengths, chosen[0]).amin(dim=1)
-    for _ in range(k - len(chosen[0])):
-        drawn = torch.multinomial(distances.cpu() + 1e-12, CANDIDATES, replacement=True, generator=generator)
-        candidates = points[drawn.to(points.device)]
-        outcomes = torch.minimum(distances[:, None], _squared_distances(points, lengths, candidates))
-        best = outcomes.sum(dim=0).argmin()
-        distances = outcomes[:, best]
-        chosen.append(candidates[best][None])
-    return torch.cat(chosen)
-
-
-def _lloyd(points: Tensor, centroids: Tensor) -> Clustering:
-    lengths = points.square().sum(dim=1)
-    distances, clusters = _squared_distances(points, lengths, centroids).min(dim=1)
-    for _ in range(MAX_ITERATIONS):
-        centroids, previous = cluster_means(points, clusters, centroids), clusters
-        distances, clusters = _squared_distances(points, lengths, centroids).min(dim=1)
-        if torch.equal(clusters, previous):
+    clusters = renumber(clusters)
+    for _ in range(rounds):
+        affinities = points @ centroids_of(points, clusters).T
+        affinities += size_bonus * np.log(np.bincount(clusters), dtype=np.float32)
+        chosen = affinities.argmax(axis=1)
+        if labels is not None:
+            chosen = np.where(labels == UNLABELED, chosen, labels)
+        n_moved = np.count_nonzero(chosen != clusters)
+        clusters = renumber(chosen)
+        if n_moved <= tolerance:
             break
-    return Clustering(clusters, centroids, float(distances.sum()))
+    return clusters
 
 
-def _squared_distances(points: Tensor, lengths: Tensor, centroids: Tensor) -> Tensor:
-    distances = torch.addmm(centroids.square().sum(dim=1), points, centroids.T, alpha=-2)
-    return distances.add_(lengths[:, None]).clamp_(min=0)
+def spread(points: Floats, k: int, rng: np.random.Generator, start: Floats | None = None, draws: int = 1) -> Floats:
+    """Add points to `start` until there are k, by k-means++ (Arthur and Vassilvitskii, 2007).
+
+    Each is the best of several `draws`, which favor points far from those so far.
+    """
+    chosen = list(start) if start is not None and len(start) else [rng.choice(points)]
+    distances = 1 - (points @ np.stack(chosen).T).max(axis=1)
+    while len(chosen) < k:
+        odds = np.where(distances < SAME, 1e-12, distances.astype(np.float64))
+        candidates = rng.choice(points, draws, p=odds / odds.sum())
+        outcomes = np.minimum(distances, 1 - candidates @ points.T)
+        best = outcomes.sum(axis=1).argmin()
+        chosen.append(candidates[best])
+        distances = outcomes[best]
+    return np.stack(chosen)
+
+
+def fragments(points: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """Up to `count` small clusters, grown from random rows."""
+    starts = rng.choice(points, count, replace=False)
+    return kmeans(points, closest(points, starts), FRAGMENT_ROUNDS)
+
+
+def closest(points: Floats, centroids: Floats) -> Ints:
+    numbers: Ints = (points @ centroids.T).argmax(axis=1)
+    return numbers
+
+
+def centroids_of(points: Floats, clusters: Ints) -> Floats:
+    return unit(sums(points, clusters))
+
+
+def sums(points: Floats, clusters: Ints) -> Floats:
+    """(clusters, dims)"""
+    from scipy.sparse import csr_array  # 23 MB, which the API process needs only once it splits an intent.
+
+    rows = np.arange(len(clusters))
+    membership = csr_array((np.ones(len(rows), dtype=np.float32), (clusters, rows)))
+    totals: Floats = membership @ points
+    return totals
+
+
+def renumber(clusters: Ints) -> Ints:
+    """Close the gaps in the numbering, and keep its order."""
+    return np.unique(clusters, return_inverse=True)[1]

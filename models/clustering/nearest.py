@@ -9,9 +9,10 @@ BLOCK = 512
 
 def nearest(points: Floats, count: int, device: str) -> Ints:
     """(points, count), by dot product, nearest first. A point is not its own neighbor."""
-    found, on_device = [], torch.from_numpy(points).to(device)
+    on_device = torch.from_numpy(points).to(device)
+    found = []
     for start in range(0, len(points), BLOCK):
-        if on_device.is_cpu:  # NumPy's product is the faster, short of bf16, which ties neighbors.
+        if on_device.is_cpu:  # NumPy multiplies faster than torch, except in bf16, whose rounding ties neighbors.
             similarities = torch.from_numpy(points[start : start + BLOCK] @ points.T)
         else:
             similarities = on_device[start : start + BLOCK] @ on_device.T

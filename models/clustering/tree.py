@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.clustering.sphere import renumber, sums
+from models.clustering.kmeans import renumber, sums
 
 # Ward's own exponent, 1, favors equal sizes: it splits a big intent before it keeps a small one apart.
 SIZE_EXPONENT = 0.75
@@ -14,10 +14,8 @@ CROWDING_WEIGHT = 0.5
 
 @dataclass(frozen=True)
 class Tree:
-    leaves: Ints
-    """A leaf for each row."""
-    merges: list[tuple[int, int]]
-    """In order, the cluster that stays and the one that joins it. The lower number stays."""
+    leaves: Ints  # A leaf for each row.
+    merges: list[tuple[int, int]]  # In order, the cluster that stays and the one that joins it. The lower number stays.
 
     @property
     def n_leaves(self) -> int:
@@ -33,20 +31,25 @@ class Tree:
 
 def grow(points: Floats, leaves: Ints, capacities: Floats) -> Tree:
     """The first leaves are the known intents. Each has a capacity, the size past which it costs more to join."""
-    totals, sizes, n_known = sums(points, leaves).astype(np.float64), np.bincount(leaves), len(capacities)
-    lengths, numbers = np.linalg.norm(totals, axis=1), np.arange(len(sizes))
+    n_known = len(capacities)
+    totals = sums(points, leaves).astype(np.float64)
+    lengths = np.linalg.norm(totals, axis=1)
+    sizes = np.bincount(leaves)
+    numbers = np.arange(len(sizes))
+    alive = np.ones(len(sizes), dtype=bool)
     capacities = np.pad(capacities, (0, len(sizes) - n_known), constant_values=len(points))
 
     def costs_with(cluster: int) -> Floats:
         """How much the rows' summed cosine to their centroids would fall, tempered by SIZE_EXPONENT."""
         merged = np.sqrt(np.maximum(lengths**2 + lengths[cluster] ** 2 + 2 * totals @ totals[cluster], 0))
         staying = np.minimum(numbers, cluster)
-        before, after = (_crowding(size, capacities[staying]) for size in (sizes[staying], sizes + sizes[cluster]))
+        before = _crowding(sizes[staying], capacities[staying])
+        after = _crowding(sizes + sizes[cluster], capacities[staying])
         losses = lengths + lengths[cluster] - merged + after - before
         weights = (1 / sizes + 1 / sizes[cluster]) ** (1 - SIZE_EXPONENT)
         return np.where(alive & (numbers != cluster), losses * weights, np.inf)
 
-    alive, merges = np.ones(len(sizes), dtype=bool), []
+    merges = []
     costs = np.array([costs_with(leaf) for leaf in numbers[n_known:]], dtype=np.float32)  # Known ones need no row.
     for _ in range(len(sizes) - max(n_known, 1)):
         row, column = divmod(int(costs.argmin()), len(sizes))
@@ -54,7 +57,8 @@ def grow(points: Floats, leaves: Ints, capacities: Floats) -> Tree:
         merges.append((staying, joining))
         totals[staying] += totals[joining]
         sizes[staying] += sizes[joining]
-        lengths[staying], alive[joining] = np.linalg.norm(totals[staying]), False
+        lengths[staying] = np.linalg.norm(totals[staying])
+        alive[joining] = False
         costs[joining - n_known] = costs[:, joining] = np.inf
         fresh = costs_with(staying)
         costs[:, staying] = fresh[n_known:]

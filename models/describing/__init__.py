@@ -14,13 +14,13 @@ from models.encoding.runtime import Encoder
 __all__ = ["SAMPLE_SIZE", "Description", "Group", "describe", "pick_varied"]
 
 SAMPLE_SIZE = 100
-KEYWORDS, EXAMPLES = 8, 5
+KEYWORDS = 8
+EXAMPLES = 5
 
 
 @dataclass(frozen=True)
 class Group:
-    texts: Sequence[str]
-    """An even sample of at most SAMPLE_SIZE of an intent's distinct cleaned texts, most typical first."""
+    texts: Sequence[str]  # An even sample of at most SAMPLE_SIZE distinct cleaned texts, most typical first.
     embeddings: Floats
     name: str | None = None
 
@@ -29,8 +29,7 @@ class Group:
 class Description:
     name: str
     keywords: list[str]
-    examples: list[int]
-    """Indexes into the group's texts."""
+    examples: list[int]  # Indexes into the group's texts.
 
 
 def describe(

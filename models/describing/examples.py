@@ -4,7 +4,7 @@ import numpy as np
 
 from models.arrays import Floats
 
-TYPICALITY_WEIGHT = 2.0
+TYPICALITY_WEIGHT = 2.0  # Against being unlike the rows picked before.
 
 
 def pick_varied(points: Floats, count: int) -> list[int]:

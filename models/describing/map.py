@@ -1,6 +1,8 @@
 """A 2-D map in which each intent is an island, and related islands lie near each other.
 
 Only the intents' centroids go through t-SNE, so the map takes a fraction of a second however many rows it shows.
+It is drawn in the API process, to which scikit-learn would add 130 MB. Its t-SNE also takes five times as long on 150
+intents, and its PCA three times as long on their members.
 """
 
 import numpy as np
@@ -8,11 +10,11 @@ import numpy as np
 from models.arrays import Floats, Ints, unit
 
 MAX_ISLANDS = 400
-LAND_SHARE = 0.2
-SHORE = 1.3
-"""An island's radius with the water that it keeps clear around it, as a multiple of its radius."""
+LAND_SHARE = 0.2  # Of the map's area.
+SHORE = 1.3  # An island's radius with the water that it keeps clear around it, as a multiple of its radius.
 MARGIN = 0.02
-NEIGHBORS, STEPS = 4, 300
+NEIGHBORS = 4  # The rank at which a centroid's affinity has fallen to 1/e.
+STEPS = 300
 
 
 def layout(points: Floats, groups: Ints) -> Floats:
@@ -88,7 +90,7 @@ def _offshore(points: Floats, centroids: Floats, centers: Floats, radii: Floats)
 
 
 def _principal_plane(points: Floats) -> Floats:
-    """The first two principal components, by subspace iteration: a full SVD of thousands of rows takes seconds."""
+    """The first two principal components, by subspace iteration."""
     centered = points - points.mean(axis=0)
     axes = _noise(points.shape[1], 2)
     for _ in range(10):

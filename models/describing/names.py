@@ -12,9 +12,10 @@ from models.describing.words import join, words_of
 from models.encoding.runtime import Encoder
 
 SHORTLIST = 12
-RIVAL_PENALTY, TAKEN_PENALTY, WORDING_BONUS = 0.8, 0.3, 0.15
-ONE_WORD_PENALTY = 0.08
-"""One word names a topic rather than an intent: "delivery", where "track_delivery" would do."""
+RIVAL_PENALTY = 0.8  # For a phrase's cosine to the closest other group.
+TAKEN_PENALTY = 0.3  # For its cosine to the closest name that is taken.
+WORDING_BONUS = 0.15  # For the weight of its words.
+ONE_WORD_PENALTY = 0.08  # One word names a topic rather than an intent: "delivery", where "track_delivery" would do.
 NAMELESS = "unnamed_intent"
 
 

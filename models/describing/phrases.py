@@ -9,12 +9,12 @@ from itertools import pairwise
 from models.describing.terms import Term, Wording
 from models.describing.words import NEGATIONS
 
-MAX_TERMS, MAX_WORDS = 4, 5
-RECURRING_SHARE = 0.12
-"""Rarer words are mostly details, such as a city or a product, and are left out of phrases."""
-FREQUENCY_POWER, OVERLAP_PENALTY = 0.1, 0.6
-CHANCE = 0.8
-"""Taken off each phrase's count, since one that is said once is mostly an accident of word order."""
+MAX_TERMS = 4
+MAX_WORDS = 5  # With the small words between the terms.
+RECURRING_SHARE = 0.12  # Rarer words are mostly details, such as a city or a product, and are left out of phrases.
+FREQUENCY_POWER = 0.1  # Of a phrase's count, in its score.
+OVERLAP_PENALTY = 0.6  # The share of its score that a phrase loses if one with the same terms is shortlisted.
+CHANCE = 0.8  # Taken off each phrase's count, since one that is said once is mostly an accident of word order.
 
 PARTICLES = {"up", "out", "off", "back", "down"}
 LINKS = {"of", "or", "to", "on", "by", "for", "from", "with", "are"}
@@ -26,8 +26,7 @@ AFTER_NEGATION = {"be", "been", "being", "yet"}
 class Phrase:
     words: tuple[str, ...]
     terms: frozenset[Term]
-    score: float
-    """Grows with the weight of its terms and, slowly, with how often the texts say it."""
+    score: float  # Grows with the weight of its terms and, slowly, with how often the texts say it.
 
 
 def shortlist(wording: Wording, count: int) -> list[Phrase]:

@@ -6,12 +6,11 @@ import numpy as np
 
 from models.arrays import UNLABELED, Floats, Ints, Mask, evenly, unit
 
-POOL = 3000
-REACH = 0.5
-"""The cosine distance over which what a label says about another text falls to 1/e."""
-BASE_NEED = 0.4
-"""A confident text counts too, since a whole cluster can be confidently wrong."""
-MAX_SUSPECTS, VOTERS = 1000, 10
+POOL = 3000  # The unlabeled rows that are considered.
+REACH = 0.5  # The cosine distance over which what a label says about another text falls to 1/e.
+BASE_NEED = 0.4  # A confident text counts too, since a whole cluster can be confidently wrong.
+MAX_SUSPECTS = 1000  # The labeled rows farthest from their intent's centroid, whose neighbors then vote.
+VOTERS = 10
 
 
 def most_helpful(points: Floats, clusters: Ints, confidences: Floats, labeled: Mask, count: int) -> list[int]:
@@ -40,7 +39,8 @@ def _cover(closeness: Floats, covered: Floats, needs: Floats, count: int) -> lis
     def entry(row: int) -> tuple[float, int]:
         return -float(np.maximum(closeness[row] - covered, 0) @ needs), row
 
-    queue, picked = sorted(map(entry, range(len(closeness)))), list[int]()
+    queue = sorted(map(entry, range(len(closeness))))
+    picked: list[int] = []
     while queue and len(picked) < count:
         fresh = entry(heapq.heappop(queue)[1])
         if queue and fresh > queue[0]:

@@ -8,18 +8,16 @@ from itertools import chain
 
 from models.describing.words import NEGATIONS, Language, languages_of, words_of
 
-TELLING_SHARE, TELLING_LIFT = 0.3, 5
-"""A stop word counts after all in a group where it is this common, and this many times as common as elsewhere."""
+TELLING_SHARE = 0.3  # A stop word counts after all in a group where it is this common,
+TELLING_LIFT = 5  # and this many times as common as elsewhere.
 
 
 @dataclass(frozen=True, eq=False)
 class Term:
     """The forms of one word in one group."""
 
-    spelling: str
-    """The commonest form."""
-    count: int
-    """How many of the texts hold it."""
+    spelling: str  # The commonest form.
+    count: int  # How many of the texts hold it.
     weight: float
 
 
@@ -57,9 +55,11 @@ def wordings(groups: Sequence[Sequence[str]], background: Sequence[str]) -> list
         for word, _ in counts[group].most_common():
             stem = stems[group][word]
             count = holders[group][stem]
-            share, elsewhere = count / size, (everywhere[stem] - count + 1) / (n_texts - size + 2)
+            share = count / size
+            elsewhere = (everywhere[stem] - count + 1) / (n_texts - size + 2)
             if _carries_meaning(word, languages[group], share, elsewhere):
-                terms[word] = by_stem.setdefault(stem, Term(word, count, share * math.log(1 + 1 / (elsewhere + 0.01))))
+                rarity = math.log(1 + 1 / (elsewhere + 0.01))
+                terms[word] = by_stem.setdefault(stem, Term(word, count, share * rarity))
         return Wording(texts[group], terms)
 
     return [wording(group) for group in range(len(groups))]

@@ -13,7 +13,8 @@ from icu4py.breakers import WordBreaker
 
 from models.text.cleaning import PLACEHOLDERS
 
-MAX_CHARACTERS, MAX_WORD_LENGTH = 400, 32
+MAX_CHARACTERS = 400
+MAX_WORD_LENGTH = 32
 
 # Published English lists hold "top", "up", "name" and "order", of which intents are made.
 ENGLISH_GRAMMAR = frozenset(

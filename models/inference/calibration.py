@@ -8,20 +8,26 @@ import numpy as np
 from scipy.special import log_softmax
 
 from models.arrays import UNLABELED, Floats, Ints, Mask, unit
-from models.clustering.sphere import fragments, renumber, sums
+from models.clustering.kmeans import centroids_of, fragments, renumber, sums
 from models.inference.classifier import Classifier, Prototypes, project
-from models.methods.interface import Learned
-from models.text.lexicon import Words
+from models.inference.head import Head
+from models.text.lexicon import Lexicon, Words
 
-MAX_ANCHORS, ANCHOR_ROWS = 1536, 4
-NOISE_COHESION = 0.55  # Of a typical group's.
-PRIOR_WEIGHT = 0.5
+MAX_ANCHORS = 1536
+ANCHOR_ROWS = 4  # An anchor is the mean of about this many texts, or more in a large corpus.
+NOISE_COHESION = 0.55  # A group is noise under this share of a typical group's mean cosine.
+PRIOR_WEIGHT = 0.5  # The power of a cluster's size in its odds.
 SHARPNESSES = np.geomspace(12, 32, 15)
-# The shares of new, in-scope texts that fit worse than a stranger, and that fall under the threshold.
-STRANGER_SHARE, NULL_SHARE, OUTLIERS = 0.0125, 0.055, 2
-MIN_STRANGER_RATIO, MIN_MARGIN = 0.45, 0.2  # Both against a typical text's fit.
+STRANGER_SHARE = 0.0125  # Of new, in-scope texts, this share may fit worse than a stranger,
+NULL_SHARE = 0.055  # and this share may fall under the threshold.
+OUTLIERS = 2  # So few texts cannot set a low quantile.
+MIN_STRANGER_RATIO = 0.45  # A stranger's fit is at least this share of a typical text's,
+MIN_MARGIN = 0.2  # and at least this far below it.
 MIN_THRESHOLD, MAX_THRESHOLD = 0.3, 0.8
-USUAL_SHARPNESS, USUAL_THRESHOLD, SEEN_MARGIN = 20.0, 0.5, 0.35  # For a corpus too small to hold texts out.
+# For a corpus too small to hold texts out.
+USUAL_SHARPNESS = 20.0
+USUAL_THRESHOLD = 0.5
+SEEN_MARGIN = 0.35  # Wider than MIN_MARGIN, since a text that was trained on fits far better than a new one will.
 
 
 @dataclass(frozen=True)
@@ -29,19 +35,18 @@ class Examples:
     texts: Sequence[str]
     embeddings: Floats
     labels: Ints
-    clusters: Ints
-    """UNLABELED where neither a label nor the method gave one."""
+    clusters: Ints  # UNLABELED where neither a label nor the method gave one.
 
     def where(self, rows: Mask) -> "Examples":
         texts = list(compress(self.texts, rows))
         return Examples(texts, self.embeddings[rows], self.labels[rows], self.clusters[rows])
 
 
-def calibrate(learned: Learned, examples: Examples, unseen: Mask, seed: int) -> Classifier:
+def calibrate(head: Head | None, lexicon: Lexicon | None, examples: Examples, unseen: Mask, seed: int) -> Classifier:
     placed = examples.clusters != UNLABELED
-    prototypes = _prototypes(learned, examples.where(placed & ~unseen), seed)
-    draft = Classifier(learned.head, learned.lexicon, prototypes, USUAL_SHARPNESS, 0, USUAL_THRESHOLD)
-    if not unseen.any():  # A text that was trained on fits far better than a new one will.
+    prototypes = _prototypes(head, lexicon, examples.where(placed & ~unseen), seed)
+    draft = Classifier(head, lexicon, prototypes, USUAL_SHARPNESS, 0, USUAL_THRESHOLD)
+    if not unseen.any():
         typical = np.median(draft.fits(examples.texts, examples.embeddings)[0].max(axis=1))
         return replace(draft, stranger_fit=float(typical) - SEEN_MARGIN)
 
@@ -51,24 +56,25 @@ def calibrate(learned: Learned, examples: Examples, unseen: Mask, seed: int) -> 
     confidences = draft.confidences(fits[fits.max(axis=1) > draft.stranger_fit]).max(axis=1)
     threshold = np.clip(_low_end(confidences, NULL_SHARE - STRANGER_SHARE), MIN_THRESHOLD, MAX_THRESHOLD)
     if (placed & unseen).any():
-        prototypes = _prototypes(learned, examples.where(placed), seed)
+        prototypes = _prototypes(head, lexicon, examples.where(placed), seed)
     return replace(draft, prototypes=prototypes, threshold=float(threshold))
 
 
-def _prototypes(learned: Learned, examples: Examples, seed: int) -> Prototypes:
+def _prototypes(head: Head | None, lexicon: Lexicon | None, examples: Examples, seed: int) -> Prototypes:
     groups = _small_groups(examples, np.random.default_rng(seed))
-    totals, group_sizes = sums(examples.embeddings, groups), np.bincount(groups)
+    totals = sums(examples.embeddings, groups)
     sound = _sound_groups(totals, groups, examples)
     owners = np.zeros(len(totals), dtype=np.int64)
     owners[groups] = examples.clusters
-    kept, sizes = np.unique(owners[sound]), np.bincount(owners, weights=group_sizes)
+    kept = np.unique(owners[sound])
+    sizes = np.bincount(examples.clusters)[kept]
     words = Words.of(examples.texts)
-    points = project(words, examples.embeddings, learned.head, learned.lexicon)
+    points = project(words, examples.embeddings, head, lexicon)
     return Prototypes(
-        centroids=unit(sums(points, examples.clusters))[kept],
+        centroids=centroids_of(points, examples.clusters)[kept],
         anchors=unit(totals[sound]),
         first_anchors=owners[sound].searchsorted(kept),
-        log_priors=(PRIOR_WEIGHT * np.log(sizes[kept] / sizes[kept].mean())).astype(np.float32),
+        log_priors=(PRIOR_WEIGHT * np.log(sizes / sizes.mean())).astype(np.float32),
         vocabulary=words.vocabulary(),
     )
 
@@ -94,8 +100,8 @@ def _sound_groups(totals: Floats, groups: Ints, examples: Examples) -> Mask:
     typical = np.median(cohesion[sizes > 1])
     cohesive = ((sizes > 1) & (cohesion >= min(typical, NOISE_COHESION * typical)))[groups]
     cohesive_share = np.bincount(examples.clusters, weights=cohesive) / np.bincount(examples.clusters)
-    known = examples.clusters <= examples.labels.max()
-    sound = (cohesive & (known | (cohesive_share[examples.clusters] > 0.5))) | (examples.labels != UNLABELED)
+    in_sound_cluster = (examples.clusters <= examples.labels.max()) | (cohesive_share[examples.clusters] > 0.5)
+    sound = (cohesive & in_sound_cluster) | (examples.labels != UNLABELED)
     return np.bincount(groups, weights=sound if sound.any() else cohesive) > 0
 
 
@@ -103,7 +109,8 @@ def _sharpness(prototypes: Prototypes, held_out: Examples, fits: Floats) -> floa
     """Temperature scaling (Guo et al., 2017). Where a text has no label, its nearest anchor stands in for one."""
     guesses = prototypes.closeness(held_out.embeddings).argmax(axis=1)
     truth = np.arange(len(fits)), np.where(held_out.labels == UNLABELED, guesses, held_out.labels)
-    return float(max(SHARPNESSES, key=lambda s: log_softmax(s * fits + prototypes.log_priors, axis=1)[truth].sum()))
+    likelihoods = [log_softmax(each * fits + prototypes.log_priors, axis=1)[truth].sum() for each in SHARPNESSES]
+    return float(SHARPNESSES[np.argmax(likelihoods)])
 
 
 def _stranger_fit(fits: Floats) -> float:
@@ -113,7 +120,7 @@ def _stranger_fit(fits: Floats) -> float:
     level = max(_low_end(ranked[:, -1], STRANGER_SHARE), MIN_STRANGER_RATIO * typical)
     if ranked.shape[1] > 1:  # How well texts fit an intent that is not theirs.
         level = max(level, float(np.quantile(ranked[:, -2], 0.25)))
-    return min(level, typical - MIN_MARGIN)  # A clean corpus need not lose its last few.
+    return min(level, typical - MIN_MARGIN)  # In a clean corpus, even the worst texts are no strangers.
 
 
 def _low_end(values: Floats, share: float) -> float:

@@ -13,7 +13,7 @@ from models.inference.head import Head
 from models.taxonomy.edits import OVERRULED
 from models.text.lexicon import Lexicon, Words
 
-UNKNOWN_STRETCH = 0.4
+UNKNOWN_STRETCH = 0.4  # How much farther from every anchor a text counts when the corpus has none of its words.
 DOUBT = 0.02  # Keeps the surest texts apart, in order of fit, where the softmax alone would round to 1.
 
 
@@ -25,22 +25,17 @@ def project(words: Words, embeddings: Floats, head: Head | None, lexicon: Lexico
 
 @dataclass(frozen=True)
 class Scores:
-    confidences: Floats
-    """(texts, clusters). What a row lacks of 1 is the chance of "none of these"."""
-    points: Floats
-    """(texts, dims), unit vectors in the learned space."""
+    confidences: Floats  # (texts, clusters). What a row lacks of 1 is the chance of "none of these".
+    points: Floats  # (texts, dims), unit vectors in the learned space.
 
 
 @dataclass(frozen=True)
 class Prototypes:
     """What each cluster looks like. The learned space tells intents apart; the encoder's knows a stranger."""
 
-    centroids: Floats
-    """(clusters, dims), in the learned space."""
-    anchors: Floats
-    """(anchors, width): means of a few similar embeddings, grouped by cluster."""
-    first_anchors: Ints
-    """(clusters,): where each cluster's anchors start."""
+    centroids: Floats  # (clusters, dims), in the learned space.
+    anchors: Floats  # (anchors, width): means of a few similar embeddings, grouped by cluster.
+    first_anchors: Ints  # (clusters,): where each cluster's anchors start.
     log_priors: Floats
     vocabulary: Ints
 
@@ -56,10 +51,8 @@ class Classifier:
     lexicon: Lexicon | None
     prototypes: Prototypes
     sharpness: float
-    stranger_fit: float
-    """The fit at which a text is as likely to be "none of these" as in a cluster of average size."""
-    threshold: float
-    """The intent is null exactly when the top confidence is under this."""
+    stranger_fit: float  # The fit at which "none of these" is as likely as a cluster of average size.
+    threshold: float  # The intent is null exactly when the top confidence is under this.
 
     @property
     def n_clusters(self) -> int:
@@ -92,8 +85,9 @@ class Classifier:
 
     def save(self, path: Path) -> None:
         arrays = {name: value for name, value in vars(self).items() if name not in PARTS}
-        for part in filter(vars(self).get, PARTS):
-            arrays |= {f"{part}.{name}": value for name, value in vars(getattr(self, part)).items()}
+        for part in PARTS:
+            if held := getattr(self, part):
+                arrays |= {f"{part}.{name}": value for name, value in vars(held).items()}
         save_file({name: np.array(value, order="C") for name, value in arrays.items()}, path)
 
     @classmethod

@@ -2,11 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from models.methods.interface import parameter
 
 SMALLEST_BATCH = 8
+
+
+class Presets(NamedTuple):
+    default: float
+    paper: float
 
 
 def from_preset(description: str, **bounds: float) -> Any:
@@ -16,7 +21,11 @@ def from_preset(description: str, **bounds: float) -> Any:
 
 @dataclass(frozen=True)
 class TuningParameters(ABC):
-    PRESETS: ClassVar[dict[str, dict[str, Any]]]
+    PRESETS: ClassVar[dict[str, Presets]] = {
+        "guided": Presets(default=True, paper=False),
+        "trainable_layers": Presets(default=1, paper=1),
+        "dropout": Presets(default=0.1, paper=0.1),
+    }
 
     preset: Literal["default", "paper"] = parameter(
         "default", "`paper` selects the published settings. Other parameters override a preset."
@@ -42,8 +51,6 @@ class TuningParameters(ABC):
         """Roughly how many passes over the corpus training takes, for the job's progress."""
 
     def __post_init__(self) -> None:
-        if self.preset not in self.PRESETS:
-            raise ValueError(f"There is no preset {self.preset!r}. Choose from: {', '.join(self.PRESETS)}.")
-        for name, value in self.PRESETS[self.preset].items():
+        for name, values in (TuningParameters.PRESETS | self.PRESETS).items():
             if getattr(self, name) is None:
-                object.__setattr__(self, name, value)
+                object.__setattr__(self, name, getattr(values, self.preset))

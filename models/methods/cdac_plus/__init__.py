@@ -1,35 +1,20 @@
 """CDAC+ (Lin, Xu and Zhang, 2020): pairs judged by labels and by moving thresholds, then refined clusters."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from models.methods.interface import parameter
-from models.methods.presets import TuningParameters, from_preset
+from models.methods.presets import Presets, TuningParameters, from_preset
 
 
 @dataclass(frozen=True)
 class Parameters(TuningParameters):
-    PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
-        "default": {
-            "guided": True,
-            "trainable_layers": 1,
-            "batch_size": 256,
-            "learning_rate": 1e-4,
-            "head_learning_rate": 3e-4,
-            "dropout": 0.1,
-            "threshold_step": 0.075,
-            "refinement_epochs": 1,
-        },
-        "paper": {
-            "guided": False,
-            "trainable_layers": 1,
-            "batch_size": 256,
-            "learning_rate": 2e-5,  # The authors' code's. The paper says 5e-5.
-            "head_learning_rate": 2e-5,
-            "dropout": 0.1,
-            "threshold_step": 0.0099,
-            "refinement_epochs": 100,
-        },
+    PRESETS: ClassVar[dict[str, Presets]] = {
+        "batch_size": Presets(default=256, paper=256),
+        "learning_rate": Presets(default=1e-4, paper=2e-5),  # As in the authors' code. The paper says 5e-5.
+        "head_learning_rate": Presets(default=3e-4, paper=2e-5),
+        "threshold_step": Presets(default=0.075, paper=0.0099),
+        "refinement_epochs": Presets(default=1, paper=100),
     }
 
     supervised_weight: float = parameter(5.0, "The weight of a pass over the labeled texts.", gt=0, le=100)

@@ -10,23 +10,23 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.arrays import UNLABELED
-from models.clustering.entanglement import entanglement
-from models.clustering.kmeans import Clustering
+from models.arrays import UNLABELED, Floats, Ints
+from models.clustering.entanglement import entanglement, join_entangled
 from models.methods.cdac_plus import Parameters
 from models.methods.cdac_plus.losses import select_pairs, similarity_loss
-from models.methods.cdac_plus.model import CDACPlus, Pairwise, Refinement
+from models.methods.cdac_plus.published import CDACPlus, Pairwise, Refinement
 from models.methods.finetuning.backbone import Backbone
-from models.methods.finetuning.guidance import centering_layer, guided_kmeans, label_directions
-from models.methods.finetuning.neighborhoods import nearest_neighbors
+from models.methods.finetuning.clusters import Clustering, guided_kmeans, label_directions, nearest_neighbors
+from models.methods.finetuning.heads import centering_layer
 from models.methods.finetuning.trainer import Stage
 
-TRIES, ROWS_TO_SEED = 10, 5
-SUPERVISED_PASSES, STRANGER_SHARE, STRANGER_DENSITY = 3, 1 / 3, 0.2
-OUTPUT_LENGTH = 0.4
-"""That of a random start's rows, so that the same learning rates suit."""
-RADIUS = 3
-"""Of the sphere on which refinement measures distances. It sets how sharp the t kernel is."""
+TRIES = 10  # At relocating centroids, in each k-means.
+ROWS_TO_SEED = 5  # New clusters start far from the labels if that many rows lie there for each.
+SUPERVISED_PASSES = 3  # In each epoch.
+STRANGER_SHARE = 1 / 3  # Strangers, rows that are most likely of no known intent, join a labeled batch as this share.
+STRANGER_DENSITY = 0.2  # The labels around a stranger, at most, as a share of those around a labeled row.
+OUTPUT_LENGTH = 0.4  # The output layer's rows are as long as at a random start, so that the same rates suit.
+RADIUS = 3  # Refinement measures distances on a sphere of this radius, which sets how sharp the t kernel is.
 
 
 class GuidedCDACPlus(CDACPlus):
@@ -40,7 +40,6 @@ class GuidedCDACPlus(CDACPlus):
         is_far = far_from_labels(self.neighbors, self.labels.cpu() != UNLABELED)
         clusters, centroids, _ = self._first_clusters(centered, is_far)
         self.strangers = (is_far & (clusters > self.labels.max()).cpu()).nonzero()[:, 0]
-        """Rows that are most likely of no known intent."""
         # The orthonormal rows nearest to the centroids, which keep the angles within their span.
         left, _, right = torch.linalg.svd(centroids.cpu(), full_matrices=False)
         self.output.weight[:n_clusters] = OUTPUT_LENGTH * left @ right
@@ -61,42 +60,49 @@ class GuidedCDACPlus(CDACPlus):
         return RADIUS * F.normalize(super().represent(pooled))
 
     def place_centroids(self, pooled: Tensor) -> None:
-        self.centroids.copy_(
-            RADIUS * guided_kmeans(self.represent(pooled), self.labels, self.n_clusters, TRIES).centroids
-        )
+        found = guided_kmeans(self.represent(pooled), self.labels, self.n_clusters, TRIES)
+        self.centroids.copy_(RADIUS * found.centroids)
 
     def target_distribution(self, q: Tensor) -> Tensor:
-        targets, labeled = super().target_distribution(q), self.labels != UNLABELED
+        targets = super().target_distribution(q)
+        labeled = self.labels != UNLABELED
         targets[labeled] = F.one_hot(self.labels[labeled], self.n_clusters).to(targets)
         return targets
 
     def assign(self, pooled: Tensor) -> Tensor:
-        clusters = self.labels.where(self.labels != UNLABELED, super().assign(pooled))
-        return merge_entangled(self.neighbors, clusters.cpu(), int(self.labels.max()) + 1, self.settings.merge_share)
+        clusters = self.labels.where(self.labels != UNLABELED, super().assign(pooled)).numpy(force=True)
+        n_known = int(self.labels.max()) + 1
+        return torch.tensor(join_split_intents(self.neighbors.numpy(), clusters, n_known, self.settings.merge_share))
 
 
 class GuidedPairwise(Pairwise):
     """Spends more of each epoch on the labeled rows, in the company of strangers, and sees half of the others."""
 
-    model: GuidedCDACPlus
+    learner: GuidedCDACPlus
 
-    def __init__(self, model: GuidedCDACPlus) -> None:
-        super().__init__(model)
+    def __init__(self, learner: GuidedCDACPlus) -> None:
+        super().__init__(learner)
         self.n_seen = ceil(len(self.rows) / 2)
-        self.steps = SUPERVISED_PASSES * model.n_batches(self.labeled_rows) + model.n_batches(self.rows[: self.n_seen])
+        self.steps = SUPERVISED_PASSES * learner.n_batches(self.labeled_rows) + learner.n_batches(
+            self.rows[: self.n_seen]
+        )
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
-        model = self.model
+        learner = self.learner
         for _ in range(SUPERVISED_PASSES):
-            for rows in model.batches(self.labeled_rows):
-                strangers = model.strangers[torch.randperm(len(model.strangers))[: ceil(STRANGER_SHARE * len(rows))]]
-                yield model.settings.supervised_weight * self._loss_with_strangers(torch.cat([rows, strangers]), epoch)
-        for rows in model.batches(torch.randperm(len(self.rows))[: self.n_seen]):
+            for rows in learner.batches(self.labeled_rows):
+                strangers = learner.strangers[
+                    torch.randperm(len(learner.strangers))[: ceil(STRANGER_SHARE * len(rows))]
+                ]
+                yield learner.settings.supervised_weight * self._loss_with_strangers(
+                    torch.cat([rows, strangers]), epoch
+                )
+        for rows in learner.batches(torch.randperm(len(self.rows))[: self.n_seen]):
             yield self.pairwise_loss(rows, epoch)
 
     def _loss_with_strangers(self, rows: Tensor, epoch: int) -> Tensor:
         """Among labeled rows alone, the network learns to put every text into some known intent."""
-        similarities, labels = self.similarities(rows), self.model.labels[rows]
+        similarities, labels = self.similarities(rows), self.learner.labels[rows]
         similar, dissimilar = select_pairs(similarities, labels, *self.thresholds[epoch])
         mixed = (labels[:, None] == UNLABELED) != (labels == UNLABELED)
         return similarity_loss(similarities, similar & ~mixed, dissimilar | mixed)
@@ -108,16 +114,15 @@ def far_from_labels(neighbors: Tensor, labeled: Tensor) -> Tensor:
     return ~labeled & (density < STRANGER_DENSITY * density[labeled].mean())
 
 
-def merge_entangled(neighbors: Tensor, clusters: Tensor, n_known: int, min_share: float) -> Tensor:
+def join_split_intents(neighbors: Ints, clusters: Ints, n_known: int, min_share: float) -> Ints:
     """Join clusters that share more of their rows' neighbors than `min_share`, and than any two of the first `n_known`.
 
     Those have labels, and show how entangled distinct intents can be. With fewer than two, nothing is joined.
     The neighbors are the untrained encoder's, since training pulls apart the pieces of an intent too.
     """
-    while n_known > 1:
-        shares = entanglement(neighbors.cpu().numpy(), clusters.cpu().numpy())
-        kept, joining = divmod(int(shares.argmax()), len(shares))
-        if shares[kept, joining] <= max(float(shares[:, :n_known].max()), min_share):
-            break
-        clusters = clusters.masked_fill(clusters == joining, kept)
-    return clusters
+
+    def strengths_of(joined: Ints) -> Floats:
+        shares = entanglement(neighbors, joined)
+        return shares / max(float(shares[:, :n_known].max()), min_share, 1e-9)
+
+    return join_entangled(clusters, strengths_of, n_known, most=len(clusters)) if n_known > 1 else clusters

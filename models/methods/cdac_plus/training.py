@@ -1,6 +1,6 @@
 from models.methods.cdac_plus import Parameters
 from models.methods.cdac_plus.guided import GuidedCDACPlus
-from models.methods.cdac_plus.model import CDACPlus
+from models.methods.cdac_plus.published import CDACPlus
 from models.methods.finetuning.fitting import fine_tune
 from models.methods.interface import Learned, Task
 

@@ -1,37 +1,21 @@
 """CoCoID (Cao et al., 2022): aligned pseudo-labels, a contrastive loss and intra-cluster distillation."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from models.methods.interface import parameter
-from models.methods.presets import TuningParameters, from_preset
+from models.methods.presets import Presets, TuningParameters, from_preset
 
 
 @dataclass(frozen=True)
 class Parameters(TuningParameters):
-    PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
-        "default": {
-            "guided": True,
-            "trainable_layers": 1,
-            "batch_size": 128,
-            "learning_rate": 3e-4,
-            "head_learning_rate": 1e-3,
-            "dropout": 0.1,
-            "pretraining_epochs": 10,
-            "epochs": 8,
-            "temperature": 0.1,
-        },
-        "paper": {
-            "guided": False,
-            "trainable_layers": 1,
-            "batch_size": 128,
-            "learning_rate": 5e-5,
-            "head_learning_rate": 5e-5,
-            "dropout": 0.1,
-            "pretraining_epochs": 100,
-            "epochs": 100,
-            "temperature": 0.05,
-        },
+    PRESETS: ClassVar[dict[str, Presets]] = {
+        "batch_size": Presets(default=128, paper=128),
+        "learning_rate": Presets(default=3e-4, paper=5e-5),
+        "head_learning_rate": Presets(default=1e-3, paper=5e-5),
+        "pretraining_epochs": Presets(default=10, paper=100),
+        "epochs": Presets(default=8, paper=100),
+        "temperature": Presets(default=0.1, paper=0.05),
     }
 
     pretraining_epochs: int = from_preset("The most passes over the labeled texts, before clustering.", ge=0, le=1000)

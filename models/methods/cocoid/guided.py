@@ -10,23 +10,20 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from models.arrays import UNLABELED
-from models.clustering.kmeans import Clustering
-from models.clustering.silhouette import silhouette
 from models.methods.cocoid import Parameters
-from models.methods.cocoid.losses import contrastive_loss, distillation_loss
-from models.methods.cocoid.model import CoCoID, Pretraining, SelfTraining
+from models.methods.cocoid.published import CoCoID, Pretraining, SelfTraining
+from models.methods.contrastive import contrastive_loss, same_label
+from models.methods.finetuning import clusters
 from models.methods.finetuning.backbone import Backbone
-from models.methods.finetuning.guidance import centering_layer, guided_kmeans, label_directions
-from models.methods.finetuning.neighborhoods import NEIGHBORS, nearest_neighbors, with_neighbors
+from models.methods.finetuning.heads import centering_layer
 from models.methods.finetuning.trainer import Stage
 
 LOGIT_SCALE = 10
-FIRST_TRIES, TRIES = 10, 3
-EPOCHS_PER_SEARCH = 3
-LABELED_SHARE = 0.25
-"""Of a batch's size: how many labeled rows join it."""
-PSEUDO_LABEL_WEIGHT = 0.2
-"""At full weight, training only confirms the first clusters, errors included."""
+FIRST_TRIES = 10  # At relocating centroids, in the first k-means,
+LATER_TRIES = 3  # and in each epoch's.
+EPOCHS_PER_SEARCH = 3  # For neighbors.
+LABELED_SHARE = 0.25  # Labeled rows join each batch, as this share of its size.
+PSEUDO_LABEL_WEIGHT = 0.2  # At full weight, training only confirms the first clusters, errors included.
 
 
 class CosineClassifier(nn.Linear):
@@ -39,6 +36,7 @@ class CosineClassifier(nn.Linear):
 
 
 class GuidedCoCoID(CoCoID):
+    centroids: Tensor
     neighbors: Tensor
 
     def __init__(self, backbone: Backbone, labels: Tensor, n_clusters: int, parameters: Parameters) -> None:
@@ -47,9 +45,11 @@ class GuidedCoCoID(CoCoID):
         self.untrained = F.normalize(pooled - pooled.mean(dim=0))
         self.head = nn.Sequential(centering_layer(pooled), nn.Tanh())
         if len(self.labeled_rows):
-            self.label_classifier = CosineClassifier(label_directions(self.untrained, labels))
+            self.label_classifier = CosineClassifier(clusters.label_directions(self.untrained, labels))
+        self.centroids = nn.Buffer(torch.zeros(n_clusters, pooled.shape[1]))
         self.cluster_classifier = CosineClassifier(self.centroids)
-        self.neighbors = nn.Buffer(torch.zeros(len(labels), min(NEIGHBORS, len(labels) - 1), dtype=torch.long))
+        n_neighbors = min(clusters.NEIGHBORS, len(labels) - 1)
+        self.neighbors = nn.Buffer(torch.zeros(len(labels), n_neighbors, dtype=torch.long))
 
     def stages(self) -> list[Stage]:
         return [Pretraining(self, self.labeled_rows, held_out=torch.empty(0)), GuidedSelfTraining(self)]
@@ -58,54 +58,56 @@ class GuidedCoCoID(CoCoID):
         return F.normalize(self.head(self.backbone(rows, views)), dim=-1)
 
     def assign(self, pooled: Tensor) -> Tensor:
-        return guided_kmeans(self.head(pooled), self.labels, self.n_clusters, 0, self.centroids).clusters
+        return clusters.guided_kmeans(self.head(pooled), self.labels, self.n_clusters, 0, self.centroids).clusters
 
 
 class GuidedSelfTraining(SelfTraining):
-    model: GuidedCoCoID
+    learner: GuidedCoCoID
 
     def start(self) -> None:
-        features = F.normalize(self.model.head(self.model.backbone.refresh_all()))
-        self.adopt(guided_kmeans(features, self.model.labels, self.model.n_clusters, FIRST_TRIES))
+        features = F.normalize(self.learner.head(self.learner.backbone.refresh_all()))
+        self._adopt(clusters.guided_kmeans(features, self.learner.labels, self.learner.n_clusters, FIRST_TRIES))
         self._find_neighbors(features)
 
-    def losses(self, epoch: int) -> Iterator[Tensor]:
-        labeled, size = self.model.labeled_rows, self.settings.batch_size
-        n_rows = len(self.model.labels)
-        drawn = with_neighbors(torch.randperm(n_rows), self.model.neighbors.cpu(), self.settings.mates)
-        shuffled = drawn.flatten()[:n_rows], torch.arange(n_rows) // drawn.shape[1]
-        for rows, groups in zip(*(part.split(size) for part in shuffled), strict=True):
+    def batches(self) -> Iterator[tuple[Tensor, Tensor]]:
+        """Random rows, each followed by its mates, until an epoch is as long as the corpus. Labeled rows join them."""
+        labeled, size = self.learner.labeled_rows, self.settings.batch_size
+        anchors = torch.randperm(len(self.learner.labels))
+        neighbors = self.learner.neighbors.cpu()[anchors]
+        mates = neighbors.gather(1, torch.rand(neighbors.shape).argsort(dim=1)[:, : self.settings.mates])
+        drawn = torch.cat([anchors[:, None], mates], dim=1)
+        for places in torch.arange(len(anchors)).split(size):
             joining = labeled[torch.randperm(len(labeled))[: int(LABELED_SHARE * size)]]
-            alone = -1 - torch.arange(len(joining))
-            yield self.joint_loss(torch.cat([rows, joining]), torch.cat([groups, alone]).to(self.model.labels.device))
+            alone = -1 - torch.arange(len(joining))  # A group for each.
+            yield torch.cat([drawn.flatten()[places], joining]), torch.cat([places // drawn.shape[1], alone])
 
-    def joint_loss(self, rows: Tensor, groups: Tensor) -> Tensor:
-        """Eq. 6, in which a label outweighs a pseudo-label, and mates and texts of one label count as positives."""
-        features, labels = self.model.features(rows, views=2), self.model.labels[rows]
-        logits, labeled = self.model.cluster_classifier(features), labels != UNLABELED
-        errors = F.cross_entropy(logits[0], self.model.clusters[rows], reduction="none")
-        positives = (groups[:, None] == groups) | ((labels[:, None] == labels) & labeled)
-        contrast = contrastive_loss(features[0], features[1], self.settings.temperature, positives)
-        return (
-            (errors * labeled).sum() / labeled.sum().clamp(min=1)
-            + PSEUDO_LABEL_WEIGHT * errors.mean()
-            + self.settings.contrastive_weight * contrast
-            + self.settings.distillation_weight * distillation_loss(logits[0], logits[1], groups)
-        )
+    def cluster_loss(self, logits: Tensor, rows: Tensor) -> Tensor:
+        """A label outweighs a pseudo-label."""
+        errors = F.cross_entropy(logits, self.learner.clusters[rows], reduction="none")
+        labeled = self.learner.labels[rows] != UNLABELED
+        return (errors * labeled).sum() / labeled.sum().clamp(min=1) + PSEUDO_LABEL_WEIGHT * errors.mean()
+
+    def contrast(self, views: Tensor, rows: Tensor, groups: Tensor) -> Tensor:
+        """Mates, and texts of one label, count as positives."""
+        positives = (groups[:, None] == groups) | same_label(self.learner.labels[rows])
+        return contrastive_loss(views[0], views[1], self.settings.temperature, positives)
 
     def review(self, epoch: int) -> dict[str, float]:
-        model = self.model
-        features = F.normalize(model.head(model.backbone.recent()))
-        self.adopt(guided_kmeans(features, model.labels, model.n_clusters, TRIES, model.centroids))
-        if epoch % EPOCHS_PER_SEARCH == 1 and epoch + 1 < self.epochs:
+        learner = self.learner
+        features = F.normalize(learner.head(learner.backbone.recent()))
+        self._adopt(
+            clusters.guided_kmeans(features, learner.labels, learner.n_clusters, LATER_TRIES, learner.centroids)
+        )
+        is_last = epoch + 1 == self.epochs
+        if epoch % EPOCHS_PER_SEARCH == 1 and not is_last:
             self._find_neighbors(features)
-        return {"silhouette": silhouette(features, model.clusters)}
+        return {"silhouette": clusters.silhouette(features, learner.clusters)}
 
-    def adopt(self, clustering: Clustering) -> None:
+    def _adopt(self, clustering: clusters.Clustering) -> None:
         """The classifier moves to the new centroids, so the clusters need no alignment."""
-        super().adopt(clustering)
-        self.model.cluster_classifier.weight.copy_(clustering.centroids)
+        self.learner.clusters, self.learner.centroids, _ = clustering
+        self.learner.cluster_classifier.weight.copy_(clustering.centroids)
 
     def _find_neighbors(self, features: Tensor) -> None:
         """Near both now and before training, so that an error of training cannot feed itself."""
-        self.model.neighbors.copy_(nearest_neighbors(torch.cat([self.model.untrained, features], dim=1)))
+        self.learner.neighbors.copy_(clusters.nearest_neighbors(torch.cat([self.learner.untrained, features], dim=1)))

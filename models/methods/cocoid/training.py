@@ -1,6 +1,6 @@
 from models.methods.cocoid import Parameters
 from models.methods.cocoid.guided import GuidedCoCoID
-from models.methods.cocoid.model import CoCoID
+from models.methods.cocoid.published import CoCoID
 from models.methods.finetuning.fitting import fine_tune
 from models.methods.interface import Learned, Task
 

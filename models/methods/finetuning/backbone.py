@@ -1,6 +1,5 @@
 """A corpus and the encoder that reads it, split into frozen layers, which run once, and trainable ones."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,14 +7,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from models.arrays import Floats
 from models.methods.autocast import mixed_precision
 from models.methods.finetuning.packed import PackedLayer, Packing, position_bias
 from models.methods.presets import TuningParameters
 from models.progress import Progress
 
-# About that of BERT's pooled vectors, which the papers' rates suit. Other encoders' lengths are anything.
-POOLED_LENGTH = 10.0
+POOLED_LENGTH = 10.0  # About that of BERT's pooled vectors, so that the papers' rates suit every encoder.
 CACHE_TYPE = torch.bfloat16
 
 
@@ -23,15 +20,13 @@ def rescale(pooled: Tensor) -> Tensor:
     return POOLED_LENGTH * F.normalize(pooled, dim=-1)
 
 
-class Backbone(nn.Module, ABC):
-    """Gives the pooled vectors of a corpus's rows. Its parameters are the trainable ones alone."""
-
-    latest: Tensor
-    """(texts, width): each row's vector, without noise, as of the last pass that included it."""
+class Backbone(nn.Module):
+    """Gives the pooled vectors of a corpus's rows. This one has no layer to train, so they never change."""
 
     def __init__(self, latest: Tensor, dropout: float) -> None:
         super().__init__()
-        self.latest, self.dropout = latest, dropout
+        self.latest = latest  # (texts, width): each row's vector, without noise, as of the last pass that included it.
+        self.dropout = dropout
         self.is_recent = torch.zeros(len(latest), dtype=torch.bool)
 
     def forward(self, rows: Tensor, views: int = 1) -> Tensor:
@@ -39,12 +34,12 @@ class Backbone(nn.Module, ABC):
         self.is_recent[rows] = True
         return F.dropout(self._views(rows, views), self.dropout)
 
-    @abstractmethod
-    def _views(self, rows: Tensor, views: int) -> Tensor: ...
+    def _views(self, rows: Tensor, views: int) -> Tensor:
+        return self.latest[rows].expand(views, -1, -1)
 
-    @abstractmethod
     def refresh(self, rows: Tensor) -> Tensor:
         """Bring these rows of `latest` up to date, and return them."""
+        return self.latest[rows]
 
     def refresh_all(self) -> Tensor:
         return self.refresh(torch.arange(len(self.latest)))
@@ -58,21 +53,8 @@ class Backbone(nn.Module, ABC):
         return self.latest
 
 
-class FrozenBackbone(Backbone):
-    """With no layer to train, the encoder's embeddings are all that is needed."""
-
-    def __init__(self, embeddings: Floats, parameters: TuningParameters, device: torch.device) -> None:
-        super().__init__(rescale(torch.tensor(embeddings, device=device)), parameters.dropout)
-
-    def _views(self, rows: Tensor, views: int) -> Tensor:
-        return self.latest[rows].expand(views, -1, -1)
-
-    def refresh(self, rows: Tensor) -> Tensor:
-        return self.latest[rows]
-
-
 class CachedBackbone(Backbone):
-    """Trains the top layers on the frozen layers' output, which it keeps in main memory."""
+    """Trains the top layers on the frozen layers' output, which it keeps in main memory. Only they are parameters."""
 
     def __init__(
         self, transformer: Any, token_ids: Sequence[list[int]], parameters: TuningParameters, progress: Progress

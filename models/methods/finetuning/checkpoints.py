@@ -17,14 +17,12 @@ class Checkpoint:
     """The schedule and the random state follow from the stage and the epoch, so these two stand for them."""
 
     stage: str
-    epoch: int
-    """How many of the stage's epochs are done."""
+    epoch: int  # How many of the stage's epochs are done.
     n_clusters: int
     curves: dict[str, list[float]]
     model: Tensors
     optimizer: Tensors
-    best: Tensors
-    """The model at its best epoch, in a stage that goes back to it."""
+    best: Tensors  # The model at its best epoch, in a stage that goes back to it.
 
 
 TENSOR_FIELDS = ("model", "optimizer", "best")

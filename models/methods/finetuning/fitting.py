@@ -13,23 +13,22 @@ from models.clustering.sampling import fair_order
 from models.encoding.export import export
 from models.encoding.network import Network
 from models.errors import ModelError
+from models.methods import neighbors
 from models.methods.finetuning import checkpoints
-from models.methods.finetuning.backbone import CACHE_TYPE, Backbone, CachedBackbone, FrozenBackbone, rescale
-from models.methods.finetuning.count import estimate_n_intents
+from models.methods.finetuning.backbone import CACHE_TYPE, Backbone, CachedBackbone, rescale
 from models.methods.finetuning.packed import ARCHITECTURES
-from models.methods.finetuning.trainer import Model, Trainer
+from models.methods.finetuning.trainer import Learner, Trainer
 from models.methods.interface import Learned, Task
+from models.methods.neighbors.training import fit as fit_neighbors
 from models.methods.presets import SMALLEST_BATCH, TuningParameters
-from models.progress import Progress
+from models.progress import SILENT, Progress
 
 P = TypeVar("P", bound=TuningParameters)
-Build = Callable[[Backbone, Tensor, int, P], Model]
-"""Makes a method's model from a backbone, its rows' labels, the number of clusters and the parameters."""
+Build = Callable[[Backbone, Tensor, int, P], Learner]
+"""Makes a method's learner from a backbone, its rows' labels, the number of clusters and the parameters."""
 
-TRAINED = 0.9
-"""The progress at which the export begins."""
-STEP_COST = 2.5
-"""Of training a layer, against only running it."""
+TRAINED = 0.9  # The progress at which the export begins.
+STEP_COST = 2.5  # Training a layer takes this many times as long as running it.
 
 
 class TunedEncoder(nn.Module):
@@ -44,7 +43,7 @@ class TunedEncoder(nn.Module):
             pooled = self.network(input_ids, attention_mask)
         else:
             tokens = _transformer(self.network)(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-            pooled = (tokens * attention_mask[:, :, None]).sum(dim=1)  # The mean, but for a length that goes next.
+            pooled = (tokens * attention_mask[:, :, None]).sum(dim=1)  # As good as the mean, once rescaled.
         vectors: Tensor = self.head(rescale(pooled))
         return vectors
 
@@ -76,24 +75,31 @@ def _attempt(task: Task, parameters: P, build: Build[P]) -> Learned:
     n_clusters = checkpoint.n_clusters if checkpoint else min(task.n_intents or estimate_n_intents(task), len(rows))
     torch.manual_seed(task.seed)
     labels = torch.from_numpy(task.labels[rows]).to(task.device)
-    model = build(backbone, labels, n_clusters, parameters).to(task.device)
-    curves = Trainer(model, parameters, task.seed, folder).run(task.progress.part(encoded, TRAINED), checkpoint)
+    learner = build(backbone, labels, n_clusters, parameters).to(task.device)
+    curves = Trainer(learner, parameters, task.seed, folder).run(task.progress.part(encoded, TRAINED), checkpoint)
 
     clusters = np.full(len(task.texts), UNLABELED)
+    torch.manual_seed(task.seed)  # A job that resumed after its last epoch has drawn nothing since.
     with torch.no_grad():
-        clusters[rows] = model.eval().assign(backbone.refresh_all()).cpu().numpy()
+        clusters[rows] = learner.eval().assign(backbone.refresh_all()).cpu().numpy()
     task.progress.report("exporting", TRAINED)
-    tuned = TunedEncoder(network, model.head, own_pooling=not parameters.trainable_layers)
+    tuned = TunedEncoder(network, learner.head, own_pooling=not parameters.trainable_layers)
     export(tuned, network.tokenizer, task.workspace / "encoder")
     task.progress.report("exporting", 1)
-    return Learned(clusters, model.projection(), task.workspace / "encoder", curves)
+    return Learned(clusters, learner.projection(), task.workspace / "encoder", curves)
+
+
+def estimate_n_intents(task: Task) -> int:
+    """As many as the default method finds: never under the number of labels, nor over the number of texts."""
+    learned = fit_neighbors(replace(task, n_intents=None, progress=SILENT), neighbors.Parameters())
+    return int(learned.clusters.max()) + 1
 
 
 def _prepare(task: Task, network: Network, parameters: TuningParameters, progress: Progress) -> tuple[Ints, Backbone]:
     """The rows that fit the budget, and a backbone for them."""
     rows = fair_order(task.labels, task.seed)
     if not parameters.trainable_layers:
-        return rows, FrozenBackbone(task.embeddings[rows], parameters, torch.device(task.device))
+        return rows, Backbone(rescale(torch.tensor(task.embeddings[rows], device=task.device)), parameters.dropout)
     transformer = _transformer(network)
     token_ids = network.tokenizer.encode([task.texts[row] for row in rows])
     sizes = np.cumsum([len(ids) for ids in token_ids]) * transformer.config.hidden_size * CACHE_TYPE.itemsize

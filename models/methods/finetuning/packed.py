@@ -27,11 +27,11 @@ class Packing:
 
     def mean(self, tokens: Tensor, views: int = 0, dropout: float = 0) -> Tensor:
         """(1 + views, texts, width): each text's mean token, then means that each leave out random tokens."""
-        texts = torch.arange(len(self.lengths))
         kept = torch.rand(1 + views, 1, len(tokens)) >= dropout
         kept[0] = True
-        owners = texts.repeat_interleave(self.lengths)
-        weights = (kept.to(tokens.device) & (owners.to(tokens.device) == texts.to(tokens.device)[:, None])).to(tokens)
+        owners = torch.repeat_interleave(self.lengths).to(tokens.device)
+        is_own = owners == torch.arange(len(self.lengths), device=tokens.device)[:, None]
+        weights = (kept.to(tokens.device) & is_own).to(tokens)
         return (weights @ tokens).float() / weights.sum(dim=2, keepdim=True).clamp(min=1)
 
 
@@ -53,7 +53,7 @@ class PackedLayer(nn.Module):
             return self._transform(tokens, attended)
         is_sampled = torch.arange(len(tokens)) % stride == torch.randint(stride, ())
         sampled, others = (mask.nonzero()[:, 0].to(tokens.device) for mask in (is_sampled, ~is_sampled))
-        # First, because autocast keeps the weights that it has cast, and under no_grad they would lose their history.
+        # This comes first: autocast caches the weights that it casts, and those cast under no_grad get no gradient.
         tracked = self._transform(tokens.index_select(0, sampled), attended.index_select(0, sampled))
         tracked.register_hook(lambda gradient: gradient * stride)
         with torch.no_grad():

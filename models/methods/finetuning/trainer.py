@@ -2,7 +2,7 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -17,24 +17,25 @@ from models.methods.finetuning.checkpoints import Checkpoint, Tensors
 from models.methods.presets import TuningParameters
 from models.progress import Progress
 
-WARM_UP, WEIGHT_DECAY, BETAS, EPSILON = 0.1, 0.01, (0.9, 0.999), 1e-6
+WARM_UP = 0.1  # The share of a stage's steps over which the rate rises.
+WEIGHT_DECAY = 0.01
+BETAS = (0.9, 0.999)
+EPSILON = 1e-6
 MAX_GRADIENT_NORM = 1.0
 Curves = dict[str, list[float]]
 
 
 class Stage(ABC):
-    """A run of epochs with a fresh optimizer. All that it must remember lives in the model's state."""
+    """A run of epochs with a fresh optimizer. All that it must remember lives in the learner's state."""
 
     name: str
     epochs: int
-    steps: int
-    """In each epoch."""
-    score: str | None = None
-    """If set, the stage ends at the epoch where this curve peaks, and stops `patience` epochs past it."""
-    patience = 0
+    steps: int  # In each epoch.
+    score: str | None = None  # If set, the stage goes back to the epoch where this curve peaks.
+    patience = 0  # It stops this many epochs past the peak.
 
     def start(self) -> None:  # noqa: B027 (optional)
-        """Prepare the model. A stage that resumes does not start again."""
+        """Prepare the learner. A stage that resumes does not start again."""
 
     @abstractmethod
     def losses(self, epoch: int) -> Iterator[Tensor]:
@@ -48,7 +49,7 @@ class Stage(ABC):
         return self.score in curves and epochs_since_peak(curves[self.score]) >= self.patience
 
 
-class Model(nn.Module, ABC):
+class Learner(nn.Module, ABC):
     """What a method trains: a backbone, a head that is exported with it, and whatever else it needs."""
 
     backbone: Backbone
@@ -83,31 +84,25 @@ def without_bias_correction(step: int) -> float:
     return float((1 - BETAS[0] ** (step + 1)) / (1 - BETAS[1] ** (step + 1)) ** 0.5)
 
 
-def clip_each(weights: Iterable[Tensor]) -> None:
-    """Each gradient to a length of its own, as BERT's Adam does. Unclipped, CDAC+'s labeled steps drown the others."""
-    for weight in weights:
-        if weight.grad is not None:
-            nn.utils.clip_grad_norm_(weight, MAX_GRADIENT_NORM)
-
-
 def _shapes(tensors: Tensors) -> dict[str, torch.Size]:
     return {name: tensor.shape for name, tensor in tensors.items()}
 
 
 class Trainer:
-    def __init__(self, model: Model, parameters: TuningParameters, seed: int, folder: Path) -> None:
-        self.model, self.parameters, self.seed, self.folder = model, parameters, seed, folder
+    def __init__(self, learner: Learner, parameters: TuningParameters, seed: int, folder: Path) -> None:
+        self.learner, self.parameters, self.seed, self.folder = learner, parameters, seed, folder
         self.curves: Curves = {}
         self.best: Tensors = {}
 
     def run(self, progress: Progress, checkpoint: Checkpoint | None = None) -> Curves:
-        if checkpoint and _shapes(checkpoint.model) != _shapes(self.model.state_dict()):
+        if checkpoint and _shapes(checkpoint.model) != _shapes(self.learner.state_dict()):
             checkpoint = None  # Another version of the product wrote it.
-        stages = [stage for stage in self.model.stages() if stage.epochs and stage.steps]
-        work = [0, *accumulate(stage.epochs * stage.steps for stage in stages)]
+        stages = [stage for stage in self.learner.stages() if stage.epochs and stage.steps]
+        work = [stage.epochs * stage.steps for stage in stages]
+        shares = [done / sum(work) for done in accumulate(work, initial=0)]
         for number, stage in enumerate(stages):
             if checkpoint is None or checkpoint.stage == stage.name:
-                self._run_stage(stage, progress.part(work[number] / work[-1], work[number + 1] / work[-1]), checkpoint)
+                self._run_stage(stage, progress.part(*shares[number : number + 2]), checkpoint)
                 checkpoint = None
         return self.curves
 
@@ -119,7 +114,7 @@ class Trainer:
             progress.report(stage.name, 0)
             self._reseed(stage, "start")
             with torch.no_grad():
-                self.model.eval()
+                self.learner.eval()
                 stage.start()
         for epoch in range(checkpoint.epoch if checkpoint else 0, stage.epochs):
             if stage.finished(self.curves):
@@ -129,13 +124,13 @@ class Trainer:
             self._save(stage, epoch + 1, optimizer)
             progress.report(stage.name, (epoch + 1) / stage.epochs)
         if self.best:
-            self.model.load_state_dict(self.best)
+            self.learner.load_state_dict(self.best)
             self.best = {}
 
     def _train(self, stage: Stage, epoch: int, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
         self._reseed(stage, epoch)
-        self.model.train()
-        self.model.backbone.begin_epoch()
+        self.learner.train()
+        self.learner.backbone.begin_epoch()
         losses = []
         for step, loss in enumerate(stage.losses(epoch), start=epoch * stage.steps):
             progress.report(stage.name, step / (stage.epochs * stage.steps))
@@ -143,7 +138,9 @@ class Trainer:
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * share
             loss.backward()
-            clip_each(self.model.parameters())
+            # Tensor by tensor, as in BERT's Adam. Unclipped, CDAC+'s labeled steps drown the others.
+            for weight in self.learner.parameters():
+                nn.utils.clip_grad_norm_(weight, MAX_GRADIENT_NORM)
             optimizer.step()
             optimizer.zero_grad()
             losses.append(loss.detach())
@@ -154,16 +151,17 @@ class Trainer:
 
     @torch.no_grad()
     def _review(self, stage: Stage, epoch: int) -> None:
-        self.model.eval()
+        self.learner.eval()
         for name, value in stage.review(epoch).items():
             self.curves.setdefault(name, []).append(value)
         if stage.score and not epochs_since_peak(self.curves[stage.score]):
-            self.best = {name: tensor.to("cpu", copy=True) for name, tensor in self.model.state_dict().items()}
+            self.best = {name: tensor.to("cpu", copy=True) for name, tensor in self.learner.state_dict().items()}
 
     def _optimizer(self) -> torch.optim.Optimizer:
         groups: dict[tuple[float, float], list[Tensor]] = {}
-        for name, weight in self.model.named_parameters():
-            rate = self.parameters.learning_rate if name.startswith("backbone.") else self.parameters.head_learning_rate
+        for name, weight in self.learner.named_parameters():
+            in_encoder = name.startswith("backbone.")
+            rate = self.parameters.learning_rate if in_encoder else self.parameters.head_learning_rate
             decay = WEIGHT_DECAY if weight.ndim > 1 else 0  # Biases and norms do not decay.
             groups.setdefault((rate, decay), []).append(weight)
         options = [
@@ -179,13 +177,13 @@ class Trainer:
         states = optimizer.state_dict()["state"]
         moments = {f"{number}/{name}": tensor for number, state in states.items() for name, tensor in state.items()}
         checkpoint = Checkpoint(
-            stage.name, epoch, self.model.n_clusters, self.curves, self.model.state_dict(), moments, self.best
+            stage.name, epoch, self.learner.n_clusters, self.curves, self.learner.state_dict(), moments, self.best
         )
         checkpoints.save(checkpoint, self.folder)
 
     def _restore(self, checkpoint: Checkpoint, optimizer: torch.optim.Optimizer) -> None:
         self.curves, self.best = checkpoint.curves, checkpoint.best
-        self.model.load_state_dict(checkpoint.model)
+        self.learner.load_state_dict(checkpoint.model)
         states: dict[int, Tensors] = {}
         for key, tensor in checkpoint.optimizer.items():
             number, name = key.split("/")

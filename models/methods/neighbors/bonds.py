@@ -5,11 +5,12 @@ from scipy.sparse import csr_array
 
 from models.arrays import Floats, Ints, unit
 from models.clustering.entanglement import entanglement
-from models.clustering.sphere import membership, sums
+from models.clustering.kmeans import sums
 
-LINKS, KINSHIP_WEIGHT = 10, 3.3
+LINKS = 10  # A text is linked to this many of its nearest neighbors.
+KINSHIP_WEIGHT = 3.3  # How steeply a bond grows as the pieces' embeddings and words agree.
 STRAY_LINKS = 0.03  # Sister intents share up to this much of their links, however akin they are.
-UNRELATED = 0.25  # A quantile. Even beside one very large intent, this many of the pieces are no kin.
+UNRELATED = 0.25  # The quantile that stands for unrelated pieces. It is low, since one large intent can fill most.
 MIN_EXCESS = 0.1  # A word tells something if one piece has it in this many more of its texts than is usual.
 
 
@@ -18,7 +19,8 @@ class Bonds:
 
     def __init__(self, neighbors: Ints, embeddings: Floats, presence: csr_array, pieces: Ints) -> None:
         """`presence` is (texts, words): 1 where a text has a word."""
-        self._n_pieces, self._neighbors, self._embeddings = pieces.max() + 1, neighbors[:, :LINKS], embeddings
+        self._n_pieces = pieces.max() + 1
+        self._neighbors, self._embeddings = neighbors[:, :LINKS], embeddings
         cosines = _mean_cosines(embeddings, pieces)
         self._unrelated = float(np.quantile(cosines[~np.eye(self._n_pieces, dtype=bool)], UNRELATED))
         self._span = max(float(np.median(cosines.diagonal())) - self._unrelated, 0.02)
@@ -54,5 +56,5 @@ def _mean_cosines(embeddings: Floats, pieces: Ints) -> Floats:
 
 def _word_shares(presence: csr_array, pieces: Ints) -> Floats:
     """(pieces, words): the share of a piece's texts that have a word."""
-    shares: Floats = (membership(pieces) @ presence).toarray() / np.bincount(pieces)[:, None]
+    shares: Floats = csr_array(sums(presence, pieces)).toarray() / np.bincount(pieces)[:, None]
     return shares

@@ -13,15 +13,14 @@ from models.arrays import Floats, Ints
 from models.inference.head import Head
 from models.text.lexicon import Lexicon, Words
 
-EMBEDDING_DIMS, WORD_DIMS = 256, 160
+EMBEDDING_DIMS = 256
+WORD_DIMS = 160
 
 
 @dataclass(frozen=True)
 class Features:
-    rows: Floats
-    """(texts, dims), centered. The embedding's part has a length of about one."""
-    presence: csr_array
-    """(texts, words): 1 where a text has a word."""
+    rows: Floats  # (texts, dims), centered. The embedding's part has a length of about one.
+    presence: csr_array  # (texts, words): 1 where a text has a word.
     lexicon: Lexicon | None
     projection: Floats
     offset: Floats
@@ -37,9 +36,11 @@ class Features:
 
 def extract(texts: Sequence[str], embeddings: Floats, word_weight: float) -> Features:
     centered = embeddings - embeddings.mean(axis=0)
+    # scikit-learn's PCA takes the same 20 ms on 9,000 texts, but cannot give a small corpus all of these axes.
     axes = np.linalg.eigh(centered.T @ centered).eigenvectors[:, -EMBEDDING_DIMS:]
     rows = embeddings @ axes
-    projection, rows, lexicon = axes / _spread(rows), rows / _spread(rows), None
+    projection, rows = axes / _spread(rows), rows / _spread(rows)
+    lexicon = None
     vocabulary, presence = _presence(texts)
     if word_weight and len(vocabulary):
         lexicon, words = _fit_lexicon(vocabulary, presence)

@@ -4,21 +4,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from models.arrays import UNLABELED, Floats, Ints
+from models.arrays import Floats, Ints
 from models.inference.head import Head
 from models.methods.autocast import mixed_precision
+from models.methods.contrastive import contrastive_loss, same_label
 from models.methods.interface import Task
 
-HIDDEN, OUTPUT = 512, 128
-LABEL_TEMPERATURE, LEARNING_RATE, WEIGHT_DECAY, WARM_UP = 0.1, 3e-3, 0.05, 0.15
-NOISE_ROWS = 4096
-
-
-def pair_loss(anchors: Tensor, partners: Tensor, labels: Tensor, temperature: float) -> Tensor:
-    """Each anchor must pick out its partner, and those of rows with its label (Khosla et al., 2020)."""
-    positives = ((labels[:, None] == labels) & (labels != UNLABELED)).float().fill_diagonal_(1)
-    logits = (anchors / temperature @ partners.T).float()
-    return F.cross_entropy(logits, positives / positives.sum(dim=1, keepdim=True))
+HIDDEN_DIMS = 512
+OUTPUT_DIMS = 128
+LABEL_TEMPERATURE = 0.1
+LEARNING_RATE = 3e-3
+WEIGHT_DECAY = 0.05
+WARM_UP = 0.15  # The share of the steps over which the rate rises.
+NOISE_ROWS = 4096  # Noise is picked from this many rows, which is cheaper than drawing it afresh.
 
 
 def label_loss(anchors: Tensor, prototypes: Tensor, labels: Tensor) -> Tensor:
@@ -26,7 +24,7 @@ def label_loss(anchors: Tensor, prototypes: Tensor, labels: Tensor) -> Tensor:
     return F.cross_entropy(anchors @ F.normalize(prototypes).T / LABEL_TEMPERATURE, labels)
 
 
-class Learner:
+class HeadTrainer:
     """Trains on batches of row numbers. All randomness is drawn on the CPU, from the task's seed."""
 
     def __init__(self, task: Task, rows: Floats, steps: int, *, noise: float, temperature: float) -> None:
@@ -37,14 +35,14 @@ class Learner:
         self._scale = 1 / max(float(rows.std()), width**-0.5)  # To inputs of variance one.
         self._rows = torch.from_numpy(rows * self._scale).to(self._device)
         self._labels = torch.from_numpy(task.labels).to(self._device)
-        self._noise = self._random(noise, NOISE_ROWS, width)  # Cheaper to pick from than to draw afresh.
+        self._noise = self._random(noise, NOISE_ROWS, width)
         self._layers = [
-            nn.Parameter(self._random((3 * width) ** -0.5, width, HIDDEN)),
-            nn.Parameter(self._random(0, HIDDEN)),
-            nn.Parameter(self._random((3 * HIDDEN) ** -0.5, HIDDEN, OUTPUT)),
-            nn.Parameter(self._random(0, OUTPUT)),
+            nn.Parameter(self._random((3 * width) ** -0.5, width, HIDDEN_DIMS)),
+            nn.Parameter(self._random(0, HIDDEN_DIMS)),
+            nn.Parameter(self._random((3 * HIDDEN_DIMS) ** -0.5, HIDDEN_DIMS, OUTPUT_DIMS)),
+            nn.Parameter(self._random(0, OUTPUT_DIMS)),
         ]
-        self._prototypes = nn.Parameter(self._random(0.1, len(task.label_names), OUTPUT))
+        self._prototypes = nn.Parameter(self._random(0.1, len(task.label_names), OUTPUT_DIMS))
         self._optimizer = torch.optim.AdamW([*self._layers, self._prototypes], weight_decay=WEIGHT_DECAY, fused=True)
         self._schedule = torch.optim.lr_scheduler.OneCycleLR(
             self._optimizer, LEARNING_RATE, total_steps=steps, pct_start=WARM_UP
@@ -59,7 +57,7 @@ class Learner:
         with mixed_precision(self._device):
             hidden = torch.addmm(hidden_bias, self._rows[both] + noise, hidden_weight).relu()
             anchors, others = F.normalize(torch.addmm(output_bias, hidden, output_weight).float()).chunk(2)
-            loss = pair_loss(anchors, others, labels, self._temperature)
+            loss = contrastive_loss(anchors, others, self._temperature, same_label(labels))
         if n_labeled:
             loss = loss + label_loss(anchors[:n_labeled], self._prototypes, labels[:n_labeled])
         self._optimizer.zero_grad()

@@ -6,14 +6,25 @@ import numpy as np
 from scipy import ndimage
 
 from models.arrays import UNLABELED, Floats, Ints, Mask, unit
-from models.clustering.sphere import sums
+from models.clustering.kmeans import centroids_of, sums
 
-LEARNED_WEIGHT = 0.8
-MISFIT_SHARE, MAX_SEEDS, CORE_SIZES, MISFIT_PULL, MAX_GROUPS = 0.3, 1200, (6, 10, 12, 12), 0.5, 80
-MARGIN = 0.12  # In cosine: what each member must gain by leaving.
-MIN_ROWS, MAX_ROWS, MAX_SIZE = 10, 60, 0.4  # The last, of a typical cluster's.
-NEAR, FAR, FRINGE_WEIGHT = 10, 1 / 3, 2.5  # The rank of a near outsider; that of a far one, in typical clusters.
-GAIN_WEIGHT, MIN_CLARITY, MAX_EXPECTED_FALSE, INTENTS_FOR_EACH = 2, 0.29, 0.3, 50
+LEARNED_WEIGHT = 0.8  # Of the learned space, beside the embeddings.
+MISFIT_SHARE = 0.3  # Groups are sought among this share of the rows, which fit their clusters worst.
+MAX_SEEDS = 1200  # A core starts at each of the worst misfits.
+CORE_SIZES = (6, 10, 12, 12)  # A core's rows after each step of its drift.
+MISFIT_PULL = 0.5  # How much a core prefers rows that fit badly where they are.
+MAX_OVERLAP = 0.25  # The share of a core that better ones may hold.
+MAX_CORES = 80
+MARGIN = 0.12  # The cosine that each member must gain by leaving its cluster.
+MIN_ROWS, MAX_ROWS = 10, 60
+MAX_SIZE = 0.4  # As a share of a typical cluster's rows. The cut has judged larger groups.
+NEAR_RANK = 10  # The outsider that stands for those near a group.
+FAR_SHARE = 1 / 3  # The rank of one that stands for those far away, as a share of a typical cluster's rows.
+GAIN_WEIGHT = 2  # In a group's clarity, of the fit that its core gains.
+FRINGE_WEIGHT = 2.5  # In a group's clarity, against a blurred edge.
+MIN_CLARITY = 0.29
+MAX_EXPECTED_FALSE = 0.3  # No more groups are taken once this many false ones are to be expected.
+INTENTS_PER_NEWCOMER = 50
 
 
 def add_newcomers(embeddings: Floats, points: Floats, clusters: Ints, labels: Ints) -> Ints:
@@ -23,28 +34,34 @@ def add_newcomers(embeddings: Floats, points: Floats, clusters: Ints, labels: In
     """
     sizes = np.bincount(clusters)
     typical = float(np.median(sizes))
-    max_rows = min(MAX_ROWS, MAX_SIZE * typical)  # The cut has judged larger groups.
+    max_rows = min(MAX_ROWS, MAX_SIZE * typical)
     if len(sizes) < 2 or max_rows < MIN_ROWS:
         return clusters
     space = unit(np.hstack([_whitened(embeddings, clusters), LEARNED_WEIGHT * points]))
-    fits = np.einsum("ij,ij->i", space, unit(sums(space, clusters))[clusters])
+    fits = np.einsum("ij,ij->i", space, centroids_of(space, clusters)[clusters])
     # A loose intent has odd corners of its own, so a misfit counts for more in a tight one.
     tightness = ndimage.median(fits, clusters, np.arange(len(sizes))) - np.median(fits)
 
+    def drawn_to(rows: Ints) -> Ints:
+        return np.flatnonzero(space @ unit(space[rows].sum(axis=0)) > fits + MARGIN)
+
     groups = []
     for core in _cores(space, fits):
-        members = np.union1d(core, np.flatnonzero(space @ unit(space[core].sum(axis=0)) > fits + MARGIN))
-        members = np.flatnonzero(space @ unit(space[members].sum(axis=0)) > fits + MARGIN)
+        members = drawn_to(np.union1d(core, drawn_to(core)))
         if MIN_ROWS <= len(members) <= max_rows:
             gain = np.linalg.norm(space[core].mean(axis=0)) - fits[core].mean()
-            fringe = _fringe(points, core, members, far=max(int(FAR * typical), 3 * NEAR))
-            doubt = FRINGE_WEIGHT * fringe + max(_vouching(points, members, clusters, labels), 0)
-            groups.append((GAIN_WEIGHT * gain + tightness[clusters[core]].mean() - doubt, members))
+            fringe = _fringe(points, core, members, far_rank=max(int(FAR_SHARE * typical), 3 * NEAR_RANK))
+            doubt = FRINGE_WEIGHT * fringe + max(_claim_of_labels(points, members, clusters, labels), 0)
+            clarity = GAIN_WEIGHT * gain + tightness[clusters[core]].mean() - doubt
+            groups.append((clarity, members))
 
-    clusters, room = clusters.copy(), max(len(sizes) // INTENTS_FOR_EACH, 1)
+    clusters = clusters.copy()
+    room = max(len(sizes) // INTENTS_PER_NEWCOMER, 1)
     for members in _credible(groups, labels != UNLABELED):
-        if room and clusters[members].max() < len(sizes):
-            clusters[members], room = clusters.max() + 1, room - 1
+        overlaps_a_newcomer = clusters[members].max() >= len(sizes)
+        if room and not overlaps_a_newcomer:
+            clusters[members] = clusters.max() + 1
+            room -= 1
     return clusters
 
 
@@ -68,7 +85,8 @@ def _credible(groups: list[tuple[float, Ints]], labeled: Mask) -> Iterator[Ints]
 def _whitened(embeddings: Floats, clusters: Ints) -> Floats:
     """Shrinks the directions in which every intent varies, such as those of politeness or of a question's form."""
     centered = unit(embeddings - embeddings.mean(axis=0))
-    residuals = centered - (sums(centered, clusters) / np.bincount(clusters)[:, None].astype(np.float32))[clusters]
+    means = sums(centered, clusters) / np.bincount(clusters)[:, None].astype(np.float32)
+    residuals = centered - means[clusters]
     variances, axes = np.linalg.eigh(residuals.T @ residuals)
     return unit(centered @ axes / np.sqrt(variances + variances.mean() + 1e-3))
 
@@ -84,21 +102,24 @@ def _cores(space: Floats, fits: Floats) -> list[Ints]:
     gains = np.linalg.norm(points[cores].sum(axis=1), axis=1) - fits[cores].sum(axis=1)
     found, taken = [], np.zeros(len(misfits), dtype=bool)
     for core in cores[np.argsort(-gains, kind="stable")]:
-        if taken[core].mean() < 0.25:
+        if taken[core].mean() < MAX_OVERLAP:
             taken[core] = True
             found.append(misfits[core])
-    return found[:MAX_GROUPS]
+    return found[:MAX_CORES]
 
 
-def _fringe(points: Floats, core: Ints, members: Ints, far: int) -> float:
+def _fringe(points: Floats, core: Ints, members: Ints, far_rank: int) -> float:
     """How much nearer the first outsiders are than later ones. A corner of an intent shades into the rest of it."""
-    distances = np.partition(1 - np.delete(points[core] @ points.T, members, axis=1), (NEAR - 1, far - 1))
-    return float((distances[:, far - 1] - distances[:, NEAR - 1]).mean())
+    to_outsiders = 1 - np.delete(points[core] @ points.T, members, axis=1)
+    ranked = np.partition(to_outsiders, (NEAR_RANK - 1, far_rank - 1))
+    return float((ranked[:, far_rank - 1] - ranked[:, NEAR_RANK - 1]).mean())
 
 
-def _vouching(points: Floats, members: Ints, clusters: Ints, labels: Ints) -> float:
-    """How much nearer a group is to two labeled rows outside it than to the rest of its host. They claim it."""
-    center, host = unit(points[members].sum(axis=0)), np.bincount(clusters[members]).argmax()
+def _claim_of_labels(points: Floats, members: Ints, clusters: Ints, labels: Ints) -> float:
+    """How much nearer a group is to two labeled rows outside it than to the rest of the cluster that holds it."""
+    center = unit(points[members].sum(axis=0))
+    host = np.bincount(clusters[members]).argmax()
     rest = np.setdiff1d(np.flatnonzero(clusters == host), members)
-    two_nearest = np.sort(points[np.setdiff1d(np.flatnonzero(labels != UNLABELED), members)] @ center)[-2:]
+    labeled = np.setdiff1d(np.flatnonzero(labels != UNLABELED), members)
+    two_nearest = np.sort(points[labeled] @ center)[-2:]
     return float(two_nearest.sum() / 2 - unit(points[rest].sum(axis=0)) @ center)

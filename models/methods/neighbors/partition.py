@@ -9,18 +9,29 @@ from scipy.stats import median_abs_deviation
 
 from models.arrays import UNLABELED, Floats, Ints
 from models.clustering import tree
-from models.clustering.sphere import cosine_silhouette, fragments, settle
+from models.clustering.kmeans import fragments, kmeans
+from models.clustering.silhouette import cosine_silhouette
 from models.methods.interface import Task
 from models.methods.neighbors.mending import BondsAmong, Mender
 from models.methods.neighbors.newcomers import add_newcomers
 
-FRAGMENT_ROWS, MIN_FRAGMENTS, USUAL_FRAGMENTS, MAX_FRAGMENTS = 5, 12, 600, 1500
-JUDGED_ROWS, COARSE_STEP, FINE_STEPS = 8000, 1.12, 1.025 ** np.arange(-4, 5)
-FROZEN_SAY, COUNT_PENALTY = (0.15, 0.67), (0.17, 0.15)  # At a reach of 0, and of 1.
+FRAGMENT_ROWS = 5
+MIN_FRAGMENTS, USUAL_FRAGMENTS = 12, 600
+MAX_FRAGMENTS = 1500  # For a high `n_intents`.
+ROUNDS = 8  # Of the k-means that settles a cut's borders.
+JUDGING_ROUNDS = 3  # The same, for a cut that is only scored.
+SIZE_BONUS = 0.05  # How far a row between two clusters leans to the larger.
+JUDGED_ROWS = 8000
+COARSE_STEP = 1.12  # Counts are tried this factor apart, and then at these multiples of the best.
+FINE_STEPS = 1.025 ** np.arange(-4, 5)
+FROZEN_SAY = (0.15, 0.67)  # The frozen space's weight in a cut's score, at a reach of 0 and of 1.
+COUNT_PENALTY = (0.17, 0.15)  # The power of the count that divides the score, likewise.
 MIN_SILHOUETTE = 0.03  # Also that of a single cluster, which therefore wins where no cut is clearer.
-PLAIN_SILHOUETTE, GLANCED_ROWS = 0.5, 800  # The intents of public datasets stay under 0.4.
-MIN_KNOWN_FOR_CAPACITIES, MAX_SPREAD, MAX_EXCESS = 5, 0.33, 3
-ROUNDS = 8
+PLAIN_SILHOUETTE = 0.5  # Past this, a corpus falls apart. The intents of public datasets stay under 0.4.
+GLANCED_ROWS = 800
+MIN_KNOWN_FOR_CAPACITIES = 5
+MAX_SPREAD = 0.33  # Of the intents' log rows per label. Past it, labels say nothing of sizes.
+MAX_EXCESS = 3  # Nor do those of an intent with this many times the usual rows per label.
 GRANULARITY = {"coarser": 0.5, "finer": 2}
 
 
@@ -29,24 +40,43 @@ class Cuts:
 
     def __init__(self, task: Task, frozen: Floats, points: Floats, reach: float) -> None:
         self._task, self._frozen, self._points, self._reach = task, frozen, points, reach
-        n_known, unlabeled, leaves = len(task.label_names), task.labels == UNLABELED, task.labels.copy()
+        n_known = len(task.label_names)
+        unlabeled = task.labels == UNLABELED
+        leaves = task.labels.copy()
         leaves[unlabeled] = n_known + fragments(points[unlabeled], _n_fragments(task), np.random.default_rng(task.seed))
         self.capacities = np.full(n_known, len(points), dtype=np.float32)
-        self._tree = tree.grow(points, leaves, self.capacities)
+        self.tree = tree.grow(points, leaves, self.capacities)
         if n_known >= MIN_KNOWN_FOR_CAPACITIES:
             self.capacities = known_capacities(self.at(self.best_count()), task.labels)
-            self._tree = tree.grow(points, leaves, self.capacities)
-
-    @property
-    def n_leaves(self) -> int:
-        return self._tree.n_leaves
+            self.tree = tree.grow(points, leaves, self.capacities)
 
     def at(self, count: int) -> Ints:
         """A cluster for each text, the labels first."""
-        return settle(self._points, self._tree.cut(count), self._task.labels, ROUNDS)
+        return kmeans(self._points, self.tree.cut(count), ROUNDS, self._task.labels, SIZE_BONUS)
 
     def best_count(self) -> int:
-        return self._task.n_intents or _clearest_count(self._tree, self._frozen, self._points, self._task, self._reach)
+        """A head tightens any neighborhood, so the fewer labels guided it, the more say the frozen space has."""
+        if self._task.n_intents:
+            return self._task.n_intents
+        judged = np.random.default_rng(self._task.seed).permutation(len(self._points))[:JUDGED_ROWS]
+        frozen, points, labels = self._frozen[judged], self._points[judged], self._task.labels[judged]
+        say = np.interp(self._reach, (0, 1), FROZEN_SAY)
+        penalty = np.interp(self._reach, (0, 1), COUNT_PENALTY)
+        fewest = max(len(self._task.label_names), 1)
+        most = (fewest + 2 * self.tree.n_leaves) // 3
+
+        @cache
+        def clarity(count: int) -> float:
+            clusters = kmeans(points, self.tree.cut(count)[judged], JUDGING_ROUNDS, labels, SIZE_BONUS)
+            in_frozen = max(cosine_silhouette(frozen, clusters), MIN_SILHOUETTE)
+            in_learned = max(cosine_silhouette(points, clusters), MIN_SILHOUETTE)
+            return float(in_frozen**say * in_learned ** (1 - say) / count**penalty)
+
+        def clearest(counts: NDArray[np.floating]) -> int:
+            return max(map(int, counts.round().clip(fewest, most)), key=clarity)
+
+        n_steps = 2 + int(np.emath.logn(COARSE_STEP, most / fewest))
+        return clearest(clearest(np.geomspace(fewest, most, n_steps)) * FINE_STEPS)
 
 
 def partition(
@@ -55,10 +85,11 @@ def partition(
     """A cluster for each text, the labels first. Without `n_intents`, mending starts from `min_pieces` at least."""
     if (task.labels != UNLABELED).all():
         return task.labels
-    cuts, n_known = Cuts(task, frozen, points, reach), len(task.label_names)
+    n_known = len(task.label_names)
+    cuts = Cuts(task, frozen, points, reach)
     mender = Mender(cache(cuts.at), bonds_among, cuts.capacities)
     if task.n_intents:
-        return mender.exactly(task.n_intents) if task.n_intents < cuts.n_leaves else cuts.at(task.n_intents)
+        return mender.exactly(task.n_intents) if task.n_intents < cuts.tree.n_leaves else cuts.at(task.n_intents)
     clusters = mender.around(cuts.best_count(), min_pieces)
     if task.granularity != "normal":
         n_new = max(clusters.max() + 1 - n_known, 0.4)  # So that "finer" finds one at least.
@@ -92,25 +123,3 @@ def _n_fragments(task: Task) -> int:
     usual = int(np.clip(n_unlabeled // FRAGMENT_ROWS, MIN_FRAGMENTS, USUAL_FRAGMENTS))
     asked = 2 * ((task.n_intents or 0) - len(task.label_names))
     return min(max(usual, asked), MAX_FRAGMENTS, n_unlabeled)
-
-
-def _clearest_count(merged: tree.Tree, frozen: Floats, points: Floats, task: Task, reach: float) -> int:
-    """A head tightens any neighborhood, so the fewer labels guided it, the more say the frozen space has."""
-    judged = np.random.default_rng(task.seed).permutation(len(points))[:JUDGED_ROWS]
-    frozen, points, labels = frozen[judged], points[judged], task.labels[judged]
-    say, penalty = (np.interp(reach, (0, 1), ends) for ends in (FROZEN_SAY, COUNT_PENALTY))
-
-    @cache
-    def clarity(count: int) -> float:
-        clusters = settle(points, merged.cut(count)[judged], labels, rounds=3)
-        in_frozen, in_learned = (max(cosine_silhouette(space, clusters), MIN_SILHOUETTE) for space in (frozen, points))
-        return float(in_frozen**say * in_learned ** (1 - say) / count**penalty)
-
-    fewest = max(len(task.label_names), 1)
-    most = (fewest + 2 * merged.n_leaves) // 3
-
-    def clearest(counts: NDArray[np.floating]) -> int:
-        return max(map(int, counts.round().clip(fewest, most)), key=clarity)
-
-    coarse = np.geomspace(fewest, most, 2 + int(np.emath.logn(COARSE_STEP, most / fewest)))
-    return clearest(clearest(coarse) * FINE_STEPS)

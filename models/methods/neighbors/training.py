@@ -11,13 +11,17 @@ from models.methods.interface import Learned, Task
 from models.methods.neighbors import Parameters
 from models.methods.neighbors.bonds import Bonds
 from models.methods.neighbors.features import extract
-from models.methods.neighbors.network import Learner
+from models.methods.neighbors.network import HeadTrainer
 from models.methods.neighbors.partition import falls_apart, partition
 
-BATCH, LABELED_BATCH = 256, 64
-FULL_SIZE, MIN_STEPS_SHARE = 6000, 0.25  # A smaller corpus gets fewer neighbors and steps.
-NOISE, TEMPERATURE = (0.42, 0.73), (0.1, 0.15)  # At a reach of 0, and of 1.
-WELL_GUIDED, WELL_LABELED = 0.45, 10  # The share of texts near a labeled one, and the examples of a label.
+BATCH = 256
+LABELED_BATCH = 64  # Labeled rows that join each batch.
+FULL_SIZE = 6000  # A smaller corpus gets fewer neighbors and steps.
+MIN_STEPS_SHARE = 0.25
+NOISE = (0.42, 0.73)  # The deviation that is added to the inputs, at a reach of 0 and of 1.
+TEMPERATURE = (0.1, 0.15)  # Likewise.
+WELL_GUIDED = 0.45  # The reach is 0 once this share of the texts is near a labeled one,
+WELL_LABELED = 10  # and labels have this many texts on average.
 MIN_PIECES = 16  # At a reach of 1. Beside one large intent, the clearest cut leaves all the rest together.
 MIN_PIECE_ROWS = 20  # On average. Smaller pieces are too noisy to be joined again.
 CURVE_POINTS = 20
@@ -29,8 +33,7 @@ class Pairs:
 
     labels: Ints
     neighbors: Ints
-    reach: float
-    """From 0 to 1: how much wider than a text's neighbors to look for its partner."""
+    reach: float  # From 0 to 1: the chance that a text's partner is a neighbor's neighbor.
 
     def draw(self, rng: np.random.Generator) -> tuple[Ints, Ints, int]:
         """Rows, their partners, and how many of the first were drawn for their label."""
@@ -64,26 +67,28 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     frozen_neighbors = nearest(frozen, n_neighbors, task.device)
     # By the frozen space's neighbors, since training pulls apart the pieces of an intent too.
     bonds_among = partial(Bonds, frozen_neighbors, task.embeddings, features.presence)
-    if falls_apart(task, frozen):  # A head that knew only neighbors would spread a big cluster out, and blur that.
+    if falls_apart(task, frozen):  # Then its clusters teach the head, since neighbors alone would blur them.
         plain = partition(task, frozen, frozen, 1, bonds_among)
         task = replace(task, labels=plain, label_names=[""] * (plain.max() + 1))
     reach = _reach(task.labels, frozen_neighbors)
-    noise, temperature = (float(np.interp(reach, (0, 1), ends)) for ends in (NOISE, TEMPERATURE))
-    learner = Learner(task, features.rows, 2 * steps, noise=noise, temperature=temperature)
-    rng, losses = np.random.default_rng(task.seed), list[float]()
+    noise = float(np.interp(reach, (0, 1), NOISE))
+    temperature = float(np.interp(reach, (0, 1), TEMPERATURE))
+    trainer = HeadTrainer(task, features.rows, 2 * steps, noise=noise, temperature=temperature)
+    rng = np.random.default_rng(task.seed)
+    losses: list[float] = []
 
     def train(pairs: Pairs, start: float, end: float) -> None:
         for step in range(steps):
             task.progress.part(start, end).report("training", step / steps)
-            losses.append(learner.learn(*pairs.draw(rng)))
+            losses.append(trainer.learn(*pairs.draw(rng)))
 
     train(Pairs(task.labels, frozen_neighbors, reach), 0.25, 0.4)
-    points = learner.head()(features.rows)
+    points = trainer.head()(features.rows)
     neighbors = nearest(np.hstack([frozen, points]), n_neighbors, task.device)
     train(Pairs(task.labels, neighbors, reach), 0.65, 0.8)
 
     task.progress.report("clustering", 0.8)
-    head = learner.head()
+    head = trainer.head()
     min_pieces = min(round(MIN_PIECES * reach), n_texts // MIN_PIECE_ROWS)
     clusters = partition(task, frozen, head(features.rows), reach, bonds_among, min_pieces)
     curve = [float(part.mean()) for part in np.array_split(np.array(losses), min(CURVE_POINTS, len(losses)))]

@@ -1,11 +1,12 @@
 import math
 
+import numpy as np
 import pytest
 import torch
 
 from models.methods.cdac_plus import losses
-from models.methods.cdac_plus.guided import far_from_labels, merge_entangled
-from models.methods.cdac_plus.model import Refinement
+from models.methods.cdac_plus.guided import far_from_labels, join_split_intents
+from models.methods.cdac_plus.published import Refinement
 
 
 def test_the_published_thresholds_meet_after_46_epochs():
@@ -94,7 +95,7 @@ def test_the_refinement_loss_is_the_divergence_of_q_from_p():
 @pytest.mark.parametrize(
     ("crossing", "n_known", "expected"),
     [
-        ({(1, 2): 2, (4, 3): 4}, 2, [0, 1, 1, 3, 3]),
+        ({(1, 2): 2, (4, 3): 4}, 2, [0, 1, 1, 2, 2]),
         ({(1, 2): 1, (4, 3): 4}, 2, [0, 1, 2, 3, 3]),
         ({(0, 1): 3, (1, 2): 2, (4, 3): 4}, 2, [0, 1, 2, 3, 3]),
         ({(1, 2): 5, (4, 3): 4}, 3, [0, 1, 2, 3, 4]),
@@ -103,11 +104,11 @@ def test_the_refinement_loss_is_the_divergence_of_q_from_p():
 )
 def test_clusters_are_joined_only_when_more_entangled_than_any_two_labels(crossing, n_known, expected):
     # Ten rows a cluster with one neighbor each, so a row whose neighbor is in another cluster is a share of 0.05.
-    clusters, neighbors = torch.arange(50) // 10, torch.arange(50)[:, None] ^ 1
+    clusters, neighbors = np.arange(50) // 10, np.arange(50)[:, None] ^ 1
     for (source, target), count in crossing.items():
         neighbors[10 * source : 10 * source + count] = 10 * target
 
-    assert merge_entangled(neighbors, clusters, n_known, min_share=0.08)[::10].tolist() == expected
+    assert join_split_intents(neighbors, clusters, n_known, min_share=0.08)[::10].tolist() == expected
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from models.evaluation import hide_labels, score
-from models.metrics import calibration_error
+from models.evaluation import calibration_error, hide_labels, score
 
 GOLD = [intent for intent, size in zip("abcd", (100, 50, 20, 3), strict=True) for _ in range(size)]
 

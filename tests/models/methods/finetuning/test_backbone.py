@@ -10,7 +10,6 @@ from models.methods.cocoid import Parameters
 from models.methods.finetuning import backbone as backbones
 from models.methods.finetuning.backbone import CachedBackbone
 from models.methods.finetuning.heads import linear_head
-from models.methods.finetuning.neighborhoods import nearest_neighbors, with_neighbors
 from models.methods.finetuning.packed import ARCHITECTURES, PackedLayer, Packing
 from models.progress import SILENT
 
@@ -100,17 +99,6 @@ def test_a_linear_head_is_the_linear_map():
     weight, points = torch.randn(3, 8), torch.randn(5, 8)
 
     np.testing.assert_allclose(linear_head(weight)(points.numpy()), unit(F.linear(points, weight).numpy()), atol=1e-5)
-
-
-def test_a_row_is_drawn_with_distinct_near_neighbors_and_never_with_itself():
-    topics = torch.arange(1100) % 50
-    rows = torch.arange(1000, 1100)
-
-    drawn = with_neighbors(rows, nearest_neighbors(F.one_hot(topics).float()), count=3)
-
-    assert torch.equal(drawn[:, 0], rows)
-    assert (topics[drawn] == topics[rows, None]).all()
-    assert {len(set(group)) for group in drawn.tolist()} == {4}
 
 
 def test_a_sample_holds_every_label_and_as_many_unlabeled_rows():

@@ -7,18 +7,19 @@ import torch
 from torch import Tensor, nn
 
 from models.arrays import UNLABELED
-from models.clustering.kmeans import kmeans
 from models.inference.head import Head
 from models.methods.cdac_plus import Parameters, losses
 from models.methods.finetuning.backbone import Backbone
+from models.methods.finetuning.clusters import euclidean_kmeans
 from models.methods.finetuning.heads import fresh_linear, linear_head
-from models.methods.finetuning.trainer import Curves, Model, Stage, epochs_since_peak
+from models.methods.finetuning.trainer import Curves, Learner, Stage, epochs_since_peak
 
-SETTLED_SHARE, PATIENCE = 0.001, 10
+SETTLED_SHARE = 0.001  # Refinement ends when fewer of the assignments change,
+PATIENCE = 10  # or this many epochs after the fewest did.
 RESTARTS = 10
 
 
-class CDACPlus(Model):
+class CDACPlus(Learner):
     head: nn.Sequential
     targets: Tensor
     clusters: Tensor
@@ -27,7 +28,8 @@ class CDACPlus(Model):
         super().__init__()
         self.backbone, self.n_clusters, self.settings = backbone, n_clusters, parameters
         self.labels = labels if parameters.constraints else torch.full_like(labels, UNLABELED)
-        (n_texts, width), dimensions = backbone.latest.shape, max(n_clusters, 2)  # One has no angles.
+        n_texts, width = backbone.latest.shape
+        dimensions = max(n_clusters, 2)  # A single dimension has no angles.
         self.head = nn.Sequential(fresh_linear(width, width), nn.Tanh(), nn.Dropout(parameters.dropout))
         self.output = fresh_linear(width, dimensions, bias=False)
         self.centroids = nn.Parameter(torch.zeros(n_clusters, dimensions))
@@ -43,8 +45,7 @@ class CDACPlus(Model):
         return representations
 
     def place_centroids(self, pooled: Tensor) -> None:
-        found = kmeans(self.represent(pooled), self.n_clusters, seed=torch.initial_seed(), restarts=RESTARTS)
-        self.centroids.copy_(found.centroids)
+        self.centroids.copy_(euclidean_kmeans(self.represent(pooled), self.n_clusters, restarts=RESTARTS).centroids)
 
     def soft_assignment(self, pooled: Tensor) -> Tensor:
         return losses.soft_assignment(self.represent(pooled), self.centroids)
@@ -74,24 +75,26 @@ class Pairwise(Stage):
 
     name = "pairwise"
 
-    def __init__(self, model: CDACPlus) -> None:
-        self.model, self.thresholds = model, losses.threshold_schedule(model.settings.threshold_step)
-        self.rows = torch.arange(len(model.labels))
-        self.labeled_rows = self.rows[model.labels.cpu() != UNLABELED]
-        self.epochs, self.steps = len(self.thresholds), model.n_batches(self.labeled_rows) + model.n_batches(self.rows)
+    def __init__(self, learner: CDACPlus) -> None:
+        self.learner = learner
+        self.thresholds = losses.threshold_schedule(learner.settings.threshold_step)
+        self.rows = torch.arange(len(learner.labels))
+        self.labeled_rows = self.rows[learner.labels.cpu() != UNLABELED]
+        self.epochs = len(self.thresholds)
+        self.steps = learner.n_batches(self.labeled_rows) + learner.n_batches(self.rows)
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
-        for rows in self.model.batches(self.labeled_rows):
-            yield self.model.settings.supervised_weight * self.pairwise_loss(rows, epoch)
-        for rows in self.model.batches(self.rows):
+        for rows in self.learner.batches(self.labeled_rows):
+            yield self.learner.settings.supervised_weight * self.pairwise_loss(rows, epoch)
+        for rows in self.learner.batches(self.rows):
             yield self.pairwise_loss(rows, epoch)
 
     def similarities(self, rows: Tensor) -> Tensor:
-        return losses.similarity_matrix(self.model.represent(self.model.backbone(rows)[0]))
+        return losses.similarity_matrix(self.learner.represent(self.learner.backbone(rows)[0]))
 
     def pairwise_loss(self, rows: Tensor, epoch: int) -> Tensor:
         similarities = self.similarities(rows)
-        pairs = losses.select_pairs(similarities, self.model.labels[rows], *self.thresholds[epoch])
+        pairs = losses.select_pairs(similarities, self.learner.labels[rows], *self.thresholds[epoch])
         return losses.similarity_loss(similarities, *pairs)
 
 
@@ -100,30 +103,30 @@ class Refinement(Stage):
 
     name = "refinement"
 
-    def __init__(self, model: CDACPlus) -> None:
-        self.model, self.rows = model, torch.arange(len(model.labels))
-        self.epochs, self.steps = model.settings.refinement_epochs, model.n_batches(self.rows)
+    def __init__(self, learner: CDACPlus) -> None:
+        self.learner, self.rows = learner, torch.arange(len(learner.labels))
+        self.epochs, self.steps = learner.settings.refinement_epochs, learner.n_batches(self.rows)
 
     def start(self) -> None:
-        pooled = self.model.backbone.refresh_all()
-        self.model.place_centroids(pooled)
+        pooled = self.learner.backbone.refresh_all()
+        self.learner.place_centroids(pooled)
         self._set_targets(pooled)
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
-        model = self.model
-        for rows in model.batches(self.rows):
-            yield losses.refinement_loss(model.soft_assignment(model.backbone(rows)[0]), model.targets[rows])
+        learner = self.learner
+        for rows in learner.batches(self.rows):
+            yield losses.refinement_loss(learner.soft_assignment(learner.backbone(rows)[0]), learner.targets[rows])
 
     def review(self, epoch: int) -> dict[str, float]:
-        previous = self.model.clusters.clone()
-        self._set_targets(self.model.backbone.recent())
-        return {"changed_share": float((self.model.clusters != previous).float().mean())}
+        previous = self.learner.clusters.clone()
+        self._set_targets(self.learner.backbone.recent())
+        return {"changed_share": float((self.learner.clusters != previous).float().mean())}
 
     def finished(self, curves: Curves) -> bool:
         shares = curves.get("changed_share", [1])
         return shares[-1] < SETTLED_SHARE or epochs_since_peak([-share for share in shares]) >= PATIENCE
 
     def _set_targets(self, pooled: Tensor) -> None:
-        q = self.model.soft_assignment(pooled)
-        self.model.clusters.copy_(q.argmax(dim=1))
-        self.model.targets.copy_(self.model.target_distribution(q))
+        q = self.learner.soft_assignment(pooled)
+        self.learner.clusters.copy_(q.argmax(dim=1))
+        self.learner.targets.copy_(self.learner.target_distribution(q))

@@ -2,10 +2,9 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from models.arrays import UNLABELED, unit
+from models.evaluation import calibration_error
 from models.inference.calibration import MAX_ANCHORS, Examples, calibrate
-from models.methods.interface import Learned
 from models.methods.neighbors.features import extract
-from models.metrics import calibration_error
 from models.text.lexicon import Words
 from tests.fixtures.blobs import blobs
 
@@ -13,7 +12,7 @@ from tests.fixtures.blobs import blobs
 def calibrated(points, clusters, labeled):
     labels, unseen = clusters if labeled else np.full(len(points), UNLABELED), np.arange(len(points)) % 10 == 0
     examples = Examples(["a text"] * len(points), points, labels, np.where(unseen, labels, clusters))
-    return calibrate(Learned(clusters), examples, unseen, seed=0)
+    return calibrate(None, None, examples, unseen, seed=0)
 
 
 def test_a_cluster_of_unrelated_texts_is_dissolved_and_they_stay_unassigned():

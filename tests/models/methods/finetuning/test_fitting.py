@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from models import methods, metrics
+from models import evaluation, methods
 from models.arrays import UNLABELED
 from models.encoding.runtime import Encoder
 from models.errors import ModelError
@@ -50,13 +50,13 @@ def fit(method, task, **settings):
 
 def accuracy(task, clusters):
     gold = np.unique([topics.topic_of(text) for text in task.texts], return_inverse=True)[1]
-    return metrics.matched_rows(gold, clusters).mean()
+    return evaluation.matched_rows(gold, clusters).mean()
 
 
 @pytest.mark.parametrize(("method", "layers"), [("cocoid", 0), ("cdac_plus", 2)])
 def test_the_exported_encoder_gives_the_vectors_that_were_clustered(method, layers, task_of, monkeypatch):
     task, trained, run = task_of(), [], fitting.Trainer.run
-    monkeypatch.setattr(fitting.Trainer, "run", lambda self, *args: trained.append(self.model) or run(self, *args))
+    monkeypatch.setattr(fitting.Trainer, "run", lambda self, *args: trained.append(self.learner) or run(self, *args))
 
     learned = fit(method, task, trainable_layers=layers, learning_rate=0.003)
 
@@ -164,7 +164,7 @@ def test_a_checkpoint_of_another_model_is_passed_over(task_of):
 
 def test_cocoid_stops_past_the_best_silhouette_and_goes_back_to_it(task_of, exports, monkeypatch):
     scores, task = iter([0.1, 0.5, 0.4, 0.3, 0.9]), task_of()
-    monkeypatch.setattr("models.methods.cocoid.model.silhouette", lambda *_: next(scores))
+    monkeypatch.setattr("models.methods.cocoid.published.silhouette", lambda *_: next(scores))
     heads = {}
 
     def note_head(stage, done):
@@ -226,7 +226,7 @@ def test_a_corpus_past_the_caches_budget_is_fitted_on_a_sample(task_of):
 
 
 def test_training_that_diverges_fails_with_advice(task_of, monkeypatch):
-    monkeypatch.setattr("models.methods.cocoid.guided.distillation_loss", lambda *_: torch.nan)
+    monkeypatch.setattr("models.methods.cocoid.published.distillation_loss", lambda *_: torch.nan)
 
     with pytest.raises(ModelError, match="diverged"):
         fit("cocoid", task_of())

@@ -8,11 +8,10 @@ import pytest
 from models import evaluation
 from models.arrays import UNLABELED
 from models.clustering import sampling
-from models.errors import ModelError
 from models.inference.classifier import Classifier
 from models.methods import discovery
 from models.methods.discovery import discover, match_to_labels
-from models.methods.finetuning.count import estimate_n_intents
+from models.methods.finetuning.fitting import estimate_n_intents
 from models.methods.interface import Task
 from models.methods.neighbors import Parameters
 from models.progress import Progress
@@ -97,7 +96,7 @@ def test_the_same_task_gives_the_same_classifier(trained):
 
 
 def test_the_classifier_imports_no_training_library():
-    code = "import sys, models.classifier; sys.exit(bool({'torch', 'sklearn', 'scipy'} & sys.modules.keys()))"
+    code = "import sys, models.inference.classifier; sys.exit(bool({'torch', 'sklearn', 'scipy'} & sys.modules.keys()))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -141,11 +140,6 @@ def test_an_odd_corpus_gives_a_valid_classifier(task_of, pairs, n_intents):
     assert max(len(task.label_names), 1) <= classifier.n_clusters <= min(n_intents or np.inf, len(task.texts))
     assert np.isfinite(scores.points).all()
     assert 0 < scores.confidences.max() <= 1
-
-
-def test_fewer_intents_than_labels_are_refused(task_of):
-    with pytest.raises(ModelError, match="2 labels"):
-        classifier_of(task_of(rows(), n_intents=1))
 
 
 def test_a_large_corpus_is_fitted_on_a_sample_and_embedded_whole(task_of, monkeypatch):
