@@ -104,6 +104,74 @@ def test_a_request_after_thanks_is_no_signature(rest):
     assert clean(f"I got the card.\nThanks\n{rest}") == f"I got the card. {rest}"
 
 
+HEADERS = "From: Ann <ann@example.com>\nSent: Monday\nTo: Support"
+WROTE = "On Mon, 6 Jan 2025 at 10:00, Support <help@example.com> wrote:"
+
+
+@pytest.mark.parametrize("request_", ["Cancel my order", "Refund Please", "ich möchte kündigen", "请取消我的订单"])
+@pytest.mark.parametrize(
+    "mail",
+    [
+        "{},\n\nI made a mistake",
+        "Hi, {}!\nIt was a mistake",
+        "Hello {},\nit was a mistake",
+        "It came today.\n\nThanks,\n{}",
+        "It came today.\n\nThanks, {}",
+        "It came today.\n\nKind regards,\nAnn Lee\n{}",
+        "It came today.\n\nKind regards,\nAnn Lee\nAcme Ltd\n\n{}",
+        "It came today. Kind regards, Ann, {}",
+        "It came today.\n\nThanks,\nAnn\n\nPS one more thing\n{}",
+        "It came today.\n--\nAnn Lee\n\n{}",
+        "It came today.\n\n{},\nAnn",
+        "It came today.\n\n{}\nann@example.com",
+        "It came today.\nSent from my iPhone\n{}",
+        "It came today.\n\nThis email is confidential.\n\n{}",
+        "It came today.\nThis message is confidential, so tell only me. {}",
+        "It came today.\nPlease consider the environment. {}",
+        "It came today.\n________________________________\n{}",
+        "Two things:\n> {}\n> thanks",
+        "I have two things\n> {}\n> thanks",
+        "No answer yet.\nOn 3 May, I wrote:\n{}",
+        "Bad news.\nOn 3 May, your agent wrote:\nIt is on its way.\n\n{}",
+        "New message\nFrom: ann@example.com\nSubject: Help\nMessage: {}",
+        "From: ann@example.com\nSubject: Now {}\n\nThank you",
+        f"See below.\n\n-----Original Message-----\n{HEADERS}\n\n{{}}",
+        f"One for your team.\n\n{HEADERS}\nSubject: FW: Order\n\n{{}}",
+        "Für euch.\n\nAnfang der weitergeleiteten E-Mail:\n\n> Von: ann@example.com\n> Betreff: x\n>\n> {}",
+        f"Sent from my iPhone\n\n{WROTE}\n> {{}}",
+        f"Hi,\n\nThanks,\nAnn\n\n{WROTE}\n> {{}}",
+        f"It came today.\n\n{WROTE}\n" + "> Old news\n" * 200 + "\n{}",
+        f"It came today.\n\n{WROTE}\n> Keep it?\n{{}}\n> Anything else?\nNo",
+        '<div>It came today.</div><div class="gmail_signature">{}</div>',
+        "<p>I wrote this last week:</p><blockquote>{}</blockquote>",
+        '<div>For you.</div><div class="gmail_quote"><div>---------- Forwarded message ---------</div>{}</div>',
+        "<p>Your page shows a <script> tag.</p><p>{}</p>",
+        "<div>" + "<b>x</b> " * 1500 + "{}</div>",
+    ],
+    ids=lambda mail: mail[:50],
+)
+def test_a_request_is_kept_wherever_it_stands(mail, request_):
+    assert request_ in clean(mail.format(request_))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Please tell me where is\nmy order 48213", "Please tell me where is my order NUMBER"),
+        ("Cancel this one:\n\nOrder 48213", "Cancel this one: Order NUMBER"),
+        ("It is late. Please let me know\nwhen it ships", "It is late. Please let me know when it ships"),
+        ("I am Ann.\nPlease call me on 07700900123.", "I am Ann. Please call me on PHONE."),
+        ("Where is the money?\nSent from my savings", "Where is the money? Sent from my savings"),
+        ("I have a request.\n\nRefund", "I have a request. Refund"),
+        ("请发到ann@example.com然后退款", "请发到EMAIL然后退款"),
+        ("打开https://example.com/a以后无法登录", "打开URL以后无法登录"),
+        ("refund48213", "refund NUMBER"),
+    ],
+)
+def test_the_words_around_a_detail_or_a_pleasantry_are_kept(text, expected):
+    assert clean(text) == expected
+
+
 def test_a_postscript_outlives_the_signature():
     assert clean(f"{ASK}\n\nThanks,\nAnn\n\nPS I have moved house") == f"{ASK} PS I have moved house"
 
@@ -136,6 +204,150 @@ def test_personal_details_become_placeholders(text, expected):
     assert clean(text) == expected
 
 
+@pytest.mark.parametrize("groups", ["4929 1735 8064 2217", "3782 822463 10005", " ".join("4929173580642217")])
+@pytest.mark.parametrize("zero", "0０٠۰०")
+def test_a_card_number_goes_however_its_groups_are_parted(groups, zero):
+    groups = groups.translate({ord("0") + digit: ord(zero) + digit for digit in range(10)})
+    for gap in [*"\xa0\u2009\u3000\t\n–—−/\\.,_|·*:\u200b\u200d\u200e", "  ", " - ", ", ", "\r\n\r\n", "&nbsp;", ""]:
+        assert clean(f"card {groups.replace(' ', gap)} was declined") == "card NUMBER was declined", repr(gap)
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        "4929 1735-8064/2217",
+        "4929 1735 8064 2217 12/27 123",
+        "49 29 17 35 80 64 22 17",
+        "4.9.2.9 1.7.3.5 8.0.6.4 2.2.1.7",
+        "4929 dash 1735 dash 8064 dash 2217",
+        "4929 1735 2019 2020",
+        "GB29 NWBK 6016 1331 9268 19",
+        "fr14 2004 1010 0505 0001 3m02 606",
+        "four nine two nine one seven three five eight zero six four two two one seven",
+        "Four, nine, two, nine. One seven three five, uh, eight oh six four, double two one seven",
+        "forty-nine twenty-nine seventeen thirty-five eighty sixty-four twenty-two seventeen",
+        "4929 1735 eight zero six four 2217",
+        "vier neun zwo neun eins sieben drei fünf acht null sechs vier",
+        "cuarenta y nueve veintinueve diecisiete treinta y cinco ochenta sesenta y cuatro",
+        "quarante-neuf vingt-neuf dix-sept trente-cinq quatre-vingts soixante-quatre",
+        "четыре девять два девять один семь три пять восемь ноль шесть четыре",
+        "चार नौ दो नौ एक सात तीन पांच आठ शून्य छह चार",
+        "四九二九 一七三五 八零六四 二二一七",
+        "사구이구 일칠삼오 팔공육사 이이일칠",
+    ],
+)
+def test_a_card_or_account_number_goes_in_any_form(number):
+    assert clean(f"card {number} was declined") == "card NUMBER was declined"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("card4929 1735 8064 2217declined", "card NUMBER declined"),
+        ("4929/1735/8064/2217 exp 12/27 cvv 123", "NUMBER exp 12/27 cvv SECRET"),
+        ("paid $50 4929  1735  8064  2217 2025-01-31", "paid $50 NUMBER 2025-01-31"),
+        ("tried 4929–1735–8064–2217, 3 times", "tried NUMBER, 3 times"),
+        ("I need a new PIN.\nRef: AB-48213 is mine", "I need a new PIN. Ref: AB-NUMBER is mine"),
+        ("change my PIN from 1234 to 9876", "change my PIN from SECRET to SECRET"),
+    ],
+)
+def test_what_stands_beside_a_number_stays(text, expected):
+    assert clean(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "secret"),
+    [
+        ("my PIN is {}", "4821"),
+        ("my pin number is {}, and it fails", "4 8 2 1"),
+        ("my pin is {} thanks", "four eight two one"),
+        ("pin:{}", "４８２１"),
+        ("the PIN for my new card is {}.", "4821"),
+        ("I remembered my PIN. It is {}", "4821"),
+        ("{} is my PIN", "4821"),
+        ("CVV2 {}", "123"),
+        ("the security code on the back is {}", "123"),
+        ("passcode {} fails", "482193"),
+        ("my password is {} and it fails", "sunshine"),
+        ("my password is {} but it fails", "Tr0ub4dor&3"),
+        ("my password is: {}", "x"),
+        ("my password is: {}", "purple monkey kettle"),
+        ('my password is "{}", I think', "open sesame"),
+        ("user ann password {} will not log in", "hunter2"),
+        ("Password: {}", "password123"),
+        ("I changed my password to {} yesterday", "Summer2024!"),
+        ("Mein Passwort lautet {}.", "Sonnenschein"),
+        ("Meine Geheimzahl ist {}", "vier acht zwei eins"),
+        ("mon mot de passe est {}", "soleil75"),
+        ("mi contraseña es {}", "mariposa"),
+        ("мой пароль {}", "qwerty12"),
+        ("我的密码是{}，登录不了", "abc123"),
+        ("暗証番号は{}です", "4821"),
+        ("비밀번호는 {}입니다", "4821"),
+    ],
+)
+def test_a_pin_or_a_password_goes(sentence, secret):
+    assert clean(sentence.format(secret)) == sentence.format("SECRET")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I forgot my password",
+        "my password is not working",
+        "my password is wrong, and my PIN is blocked",
+        "my password was stolen",
+        "the password is expired.",
+        "my password is 8 characters long",
+        "password reset link",
+        "Forgot password: link is dead",
+        "I typed my PIN 3 times",
+        "my PIN is blocked since 2024",
+        "my PIN is blocked and the balance is 1500",
+        "I used my PIN to withdraw 2000",
+        "the PIN for the card ending 1234",
+        "I changed my PIN 2025-01-31",
+        "password error 403",
+        "store a password as SHA256",
+        "Mein Passwort ist abgelaufen",
+        "mi contraseña es incorrecta",
+        "我的密码是什么",
+        "from 31/01/2025 - 28/02/2025",
+        "at 2025-01-31 10:30:45",
+        "open 09:00-12:30, 13:30-17:00",
+        "charged 12.99, 14.99, 120.00, 1,250.00",
+        "in 2019, 2020, 2021, 2022",
+        "send 100, 200, 500, 1000",
+        "sizes 38, 40, 42, 44, 46, 48",
+        "versions 10.15.7, 11.6.1, 12.0.1",
+        "testing one two three four",
+        "two thousand five hundred and forty five dollars",
+        "born June twenty one nineteen seventy five",
+        "@Override is ignored",
+        "use @media queries",
+        "the @Cacheable annotation fails",
+        "install @types/node",
+        "see you @ 5pm or @6pm",
+    ],
+)
+def test_a_request_that_only_resembles_a_detail_is_left_as_it_is(text):
+    assert clean(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("@AcmeHelp @115712 my parcel is late", "my parcel is late"),
+        (".@acme_uk: my parcel is late! @ann", "my parcel is late!"),
+        ("I asked @Acme twice", "I asked HANDLE twice"),
+        ("@AcmeSupport java will not install", "java will not install"),
+        ("@Acme", "HANDLE"),
+    ],
+)
+def test_handles_go(text, expected):
+    assert clean(text) == expected
+
+
 def test_placeholders_are_plain_words():
     assert all(placeholder.isalpha() for placeholder in PLACEHOLDERS)
 
@@ -160,6 +372,6 @@ def test_public_utterances_keep_their_words(shared):
 
 
 def test_plain_text_loads_no_parser():
-    code = "import sys, models.cleaning as c; c.clean('hi'); print(*sys.modules)"
+    code = "import sys, models.text.cleaning as c; c.clean('hi'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"selectolax", "quotequail", "mailparser_reply", "numpy"} & set(loaded)

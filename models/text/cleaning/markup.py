@@ -19,34 +19,64 @@ _WRITTEN_IN_HTML = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _ENTITY = re.compile(r"(?!(?<= )&nbsp; )&#?\w{2,8};")
-_DROPPED = "head, style, script, title, .gmail_attr, .moz-cite-prefix, .gmail_signature, .moz-signature, #Signature"
-_QUOTED = "blockquote, .gmail_quote, .yahoo_quoted"
-_MAX_TAGS = 2000
-"""Parsing is quadratic in the depth of nesting. No request needs more tags than this."""
+_SWALLOWING = {"<!--": "-->", "<style": "</style", "<script": "</script", "<title": "</title"}
+_TAG = re.compile(r"<[^<>]*+>")
+_MARKS = {
+    ", ".join(block for block in _BLOCKS.split() if block != "br"): ("\n", "\n"),
+    "br": ("\n", ""),
+    "td, th": ("", " "),
+    ".gmail_signature, .moz-signature, #Signature": ("\n--\n", ""),
+    "blockquote, .yahoo_quoted": ("\x01", "\x02"),
+}
+"""What is put before and after each element. Two control characters stand for the edges of a quote."""
+_QUOTE_EDGE = re.compile(r"([\x01\x02])")
+_MAX_TAGS = 1000
+"""Parsing is quadratic in the depth of nesting, so any further tags are only stripped."""
 
 
 def without_html(text: str) -> str:
     if "<" in text and _WRITTEN_IN_HTML.search(text):
         return _text_of(text)
+    return _unescaped(text)
+
+
+def _unescaped(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
 def _text_of(page: str) -> str:
+    """Quotes and signatures are marked as in plain mail, where it is decided whether they go."""
     from selectolax.lexbor import LexborHTMLParser
 
-    # `List<String>` and `<ann@example.com>` are text.
-    page = "<".join(_NOT_A_TAG.sub("&lt;", page).split("<", _MAX_TAGS)[:_MAX_TAGS])
-    tree = LexborHTMLParser(page)
-    for node in reversed(tree.css(_DROPPED)):  # Innermost first, while each is still in the tree.
+    *parsed, last = page.split("<", _MAX_TAGS)
+    rest = _TAG.sub(" ", f"<{last}").replace("<", "&lt;") if len(parsed) == _MAX_TAGS else f"<{last}"
+    tree = LexborHTMLParser(_with_text_escaped("<".join(parsed) + rest))
+    for node in reversed(tree.css("head, style, script, title")):  # Innermost first, while each is still in the tree.
         node.remove()
-    for node in tree.css(", ".join(_BLOCKS.split())):
-        node.insert_before("\n")
-        if node.tag != "br":
-            node.insert_after("\n")
-    for node in tree.css("td, th"):
-        node.insert_after(" ")
-    whole = tree.text()
-    for node in reversed(tree.css(_QUOTED)):
-        node.remove()
-    unquoted = tree.text()
-    return unquoted if unquoted.strip() else whole
+    for node in tree.css("div.gmail_quote"):
+        if (attribution := node.first_child) and attribution.text().rstrip().endswith(":"):
+            attribution.remove()
+    for selector, (before, after) in _MARKS.items():
+        for node in tree.css(selector):
+            node.insert_before(before)
+            node.insert_after(after)
+    return _with_quotes_marked(tree.text())
+
+
+def _with_text_escaped(page: str) -> str:
+    """`List<String>` and `<ann@example.com>` are text, and so is a `<script>` that is never closed."""
+    lowered = page.lower()
+    for opening, closing in _SWALLOWING.items():
+        if opening in lowered and closing not in lowered:
+            page = re.sub(opening, f"&lt;{opening[1:]}", page, flags=re.IGNORECASE)
+    return _NOT_A_TAG.sub("&lt;", page)
+
+
+def _with_quotes_marked(text: str) -> str:
+    depth, pieces = 0, []
+    for piece in _QUOTE_EDGE.split(text):
+        if piece in ("\x01", "\x02"):
+            depth += 1 if piece == "\x01" else -1
+        elif piece.strip():
+            pieces.append("> " + piece.strip().replace("\n", "\n> ") if depth else piece)
+    return "\n\n".join(pieces)
