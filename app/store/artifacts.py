@@ -91,7 +91,7 @@ class Artifacts:
     def remove(self, key: str) -> None:
         if not self._is_local:
             with suppress(FileNotFoundError), self._outages():
-                self._files.rm(self._path(key), recursive=True)
+                self._remove_files(self._files.find(self._path(key)))
             return
         # A job that is about to be stopped may be adding files, and another process may be removing them.
         for tries_left in reversed(range(REMOVAL_TRIES)):
@@ -108,7 +108,13 @@ class Artifacts:
             for folder, paths in folders.items():
                 unfinished = [path for path in paths if path.endswith(PARTIAL) or f"{folder}/{SEAL}" not in paths]
                 if unfinished and all(self._age(path) >= idle_seconds for path in unfinished):
-                    self._files.rm(unfinished)
+                    self._remove_files(unfinished)
+
+    def _remove_files(self, paths: list[str]) -> None:
+        """One by one, since S3 answers a request for many with a success, and s3fs ignores the refusals inside it."""
+        for path in paths:
+            with suppress(FileNotFoundError):
+                self._files.rm_file(path)
 
     def _age(self, path: str) -> float:
         return time.time() - float(self._files.modified(path).timestamp())

@@ -1,5 +1,6 @@
 """Artifacts on a real S3 server, with no disk that two processes share."""
 
+import json
 import os
 from dataclasses import replace
 from secrets import token_hex
@@ -8,7 +9,7 @@ import pytest
 import s3fs
 from sqlalchemy import select
 
-from app.errors import DamagedError
+from app.errors import DamagedError, UnavailableError
 from app.store import keys
 from app.store.artifacts import Artifacts
 from app.store.tables import Job
@@ -110,3 +111,28 @@ def test_an_unfinished_folder_is_removed_once_nobody_writes_to_it(storage):
     storage.remove_unfinished("a/unfinished", idle_seconds=0)  # Now a folder with no files.
     assert storage.children("a/unfinished") == []
     assert storage.children("a/whole") == ["checksums.json", "weights"]
+
+
+@pytest.mark.parametrize("removal", [("remove", "a"), ("remove_unfinished", "a", 0)], ids=lambda removal: removal[0])
+def test_a_refused_deletion_is_not_counted_as_done(bucket, removal):
+    name = f"kept-{token_hex(4)}"
+    (files := s3fs.S3FileSystem()).mkdir(name)
+    (artifacts := Artifacts(f"s3://{name}/prefix")).mark("a/unfinished/weights")
+    denial = {"Effect": "Deny", "Principal": "*", "Action": "s3:DeleteObject", "Resource": f"arn:aws:s3:::{name}/*/a/*"}
+    files.call_s3("put_bucket_policy", Bucket=name, Policy=json.dumps({"Version": "2012-10-17", "Statement": [denial]}))
+    method, *arguments = removal
+
+    with pytest.raises(UnavailableError, match="PermissionError"):
+        getattr(artifacts, method)(*arguments)
+    assert artifacts.children("a/unfinished") == ["weights"]
+
+
+def test_a_removal_takes_its_folder_and_no_other(storage):
+    storage.mark("a/whole/deeper/weights")
+    storage.mark("a/wholesome/weights")
+    for _ in range(2):
+        storage.remove("a/whole")
+
+    assert storage.size("a/whole") == 0
+    assert storage.children("a/whole/deeper") == []
+    assert storage.children("a/wholesome") == ["weights"]
