@@ -2,6 +2,7 @@
 
 import logging
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from app.settings import Settings
 
@@ -16,11 +17,20 @@ def queue_for(method: str, settings: Settings) -> str:
     return GPU_QUEUE if settings.gpu_queue and method in FINE_TUNING_METHODS else DEFAULT_QUEUE
 
 
+def _verifying(url: str) -> str:
+    """Left to itself, Celery takes any certificate from a `rediss://` server. What the URL says still holds."""
+    if not url.lower().startswith("rediss://"):
+        return url
+    address, _, query = url.partition("?")
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} | dict(parse_qsl(query))
+    return f"{address}?{urlencode(options)}"
+
+
 class Broker:
     def __init__(self, url: str) -> None:
         from celery import Celery  # Embedded mode need not pay for this import.
 
-        self.celery: Any = Celery("intentscope", broker=url)
+        self.celery: Any = Celery("intentscope", broker=";".join(map(_verifying, url.split(";"))))
         self.celery.conf.update(
             task_ignore_result=True,
             task_publish_retry=False,
@@ -43,7 +53,8 @@ class Broker:
         try:
             with self.celery.connection_for_write(transport_options={"max_retries": 0}) as connection:
                 self.celery.send_task(TASK, [job_id], queue=queue, connection=connection)
-        except OperationalError:
-            log.warning("The broker is unreachable; the job stays queued", extra={"job_id": job_id})
+        except OperationalError as error:
+            fault = "has a certificate that is not trusted" if "VERIFY_FAILED" in str(error) else "is unreachable"
+            log.warning(f"The broker {fault}; the job stays queued", extra={"job_id": job_id})
             return False
         return True
