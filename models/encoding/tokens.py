@@ -8,7 +8,12 @@ import tokenizers
 
 from models.arrays import Ints
 
-BLOCK = 8192
+BLOCK = 256
+"""Texts that are tokenized at once. An encoding takes far more memory than its ids."""
+OPENING = 4096
+"""The characters of a long text that are tried first. In prose, they hold more tokens than any encoder reads."""
+UNSETTLED_WORDS = 16
+"""A cut changes the word that it falls in, or the several into which it breaks a special token such as [SEP]."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,27 @@ class Tokenizer:
         return ids, mask.astype(np.int64)
 
     def _encodings(self, texts: Sequence[str]) -> Iterator[tokenizers.Encoding]:
-        for start in range(0, len(texts), BLOCK):  # An encoding takes far more memory than its ids.
-            yield from self.backend.encode_batch_fast([self.prompt + text for text in texts[start : start + BLOCK]])
+        """With the ids that the whole texts would give, though most long ones are read only in part."""
+        for start in range(0, len(texts), BLOCK):
+            block = texts[start : start + BLOCK]
+            # Only the slower call says which word a token is from.
+            encode = self.backend.encode_batch if max(map(len, block)) > OPENING else self.backend.encode_batch_fast
+            for text, opening in zip(block, encode([self.prompt + text[:OPENING] for text in block]), strict=True):
+                if len(text) <= OPENING or _is_settled(opening):
+                    yield opening
+                else:
+                    yield from self.backend.encode_batch_fast([self.prompt + text])
+
+
+def _is_settled(opening: tokenizers.Encoding) -> bool:
+    """Whether the tokens within the length limit lie so far before the cut that the rest cannot change them."""
+    if not opening.overflowing:
+        return False
+    return _last_word(opening.overflowing[-1]) - _last_word(opening) > UNSETTLED_WORDS
+
+
+def _last_word(encoding: tokenizers.Encoding) -> int:
+    return max(word for word in encoding.word_ids if word is not None)
 
 
 def batches_by_length(lengths: Sequence[int], max_tokens: int, max_padding: int) -> Iterator[list[int]]:
