@@ -58,10 +58,12 @@ class Settings(BaseSettings):
     """The largest file that can be uploaded."""
     max_json_mb: int = Field(32, ge=1)
     """The largest JSON request body."""
+    client_timeout_seconds: float = Field(60, gt=0)
+    """A connection is closed when its client has sent or read nothing that was due for this long."""
     max_loaded_models: int = Field(8, ge=1)
     """Models that one API process keeps in memory. The least recently used go first, aliased ones last."""
     max_waiting_texts: int = Field(4096, ge=1)
-    """Texts that may wait for one encoder, in short requests and again in those of over 256. Past it comes a 429."""
+    """Texts that may wait for one encoder, in each of short, long and bulk (over 256) requests. Then comes a 429."""
     max_saved_utterances: int = Field(100_000, ge=0)
     """The most live traffic that aliases may save to one corpus."""
 

@@ -8,6 +8,7 @@ from fastapi import FastAPI
 
 from app import console
 from app.api import aliases, classify, corpora, edits, exports, health, insights, intents, jobs, models, uploads
+from app.api.bodies import Room, with_large_bodies
 from app.api.errors import PROBLEMS, describe_problems, handle_errors
 from app.api.guard import Guard
 from app.api.observing import Metrics, Observer
@@ -15,6 +16,7 @@ from app.service import Service
 from app.settings import Settings
 
 DESCRIPTION = "Upload conversation logs, run a job, read the intents in them, and classify live utterances into them."
+MAX_FORM_FIELDS, MAX_FORM_FILES, MAX_FORM_FIELD_BYTES = 64, 8, 64 * 1024
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -35,11 +37,13 @@ def create_app(settings: Settings) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        form_limits={"max_fields": MAX_FORM_FIELDS, "max_files": MAX_FORM_FILES, "max_part_size": MAX_FORM_FIELD_BYTES},
     )
     app.state.service, app.state.metrics = service, Metrics(service.store)
+    app.state.room = Room(2 * settings.max_json_mb * 2**20)  # For two of the largest, so that one holds up no other.
     # Routes are tried in order, and classification is the one that a bot waits for.
     for resource in (classify, uploads, corpora, jobs, models, intents, edits, insights, exports, aliases):
-        app.include_router(resource.router, prefix="/v1", responses=PROBLEMS)
+        app.include_router(with_large_bodies(resource.router), prefix="/v1", responses=PROBLEMS)
     app.include_router(health.router, responses=PROBLEMS)
     console.mount(app)
     handle_errors(app)

@@ -1,7 +1,10 @@
+import asyncio
 from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import StreamingResponse
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 from pydantic_core import to_json
 
@@ -15,7 +18,12 @@ from models.inference.model import Model
 
 router = APIRouter(prefix="/models/{model_id}", tags=["classify"])
 LiveText = Annotated[str, StringConstraints(max_length=Limits().text_length), AfterValidator(check_text)]
-MAX_TOP_K, MAX_MATCHES = 1000, 1_000_000
+MAX_TOP_K, MAX_MATCHES, MAX_ENTITIES = 1000, 1_000_000, 100
+MATCHES_AT_ONCE = 2000
+"""About a millisecond of the event loop's time."""
+MAX_JOINED_BYTES = 2**20
+MAX_INLINE_PAYLOAD = 2000
+"""A longer one is read on a thread."""
 
 
 class ClassifyRequest(Body):
@@ -66,14 +74,23 @@ async def classify(model_id: ModelRef, body: ClassifyRequest, request: Request) 
     """Give each text its intent, or null for "none of these", and a ranking."""
     pieces = _classify(request, model_id, body.texts, body.top_k, body.threshold)
     # Validating our own answer would cost more than finding it, and serialising it at once would hold up others.
-    serialised = [to_json(results)[1:-1] async for _, results in pieces]
-    return Response(b'{"results":[%b]}' % b",".join(serialised), media_type="application/json")
+    parts = [b'{"results":[']
+    async for _, results in pieces:
+        parts += [to_json(results)[1:-1], b","]
+    parts[-1] = b"]}"
+    if (length := sum(map(len, parts))) <= MAX_JOINED_BYTES:
+        return Response(b"".join(parts), media_type="application/json")
+    return StreamingResponse(iter(parts), headers={"Content-Length": str(length)}, media_type="application/json")
 
 
 @router.post("/model/parse", response_model=Parsed)
 async def parse(model_id: ModelRef, body: ParseRequest, request: Request) -> dict[str, Any]:
     """Answer as Rasa's NLU server does, with known and accepted intents only."""
-    if payload := answers.rasa_payload(body.text):
+    is_long = len(body.text) > MAX_INLINE_PAYLOAD
+    payload = await asyncio.to_thread(answers.rasa_payload, body.text) if is_long else answers.rasa_payload(body.text)
+    if payload:
+        if len(payload["entities"]) > MAX_ENTITIES:
+            raise InvalidError(f"The payload holds over {MAX_ENTITIES} entities. Send fewer.")
         await request.app.state.service.catalog.get(model_id)
         return payload
     [(model, [result])] = [piece async for piece in _classify(request, model_id, [body.text], MAX_TOP_K, None)]
@@ -86,14 +103,31 @@ async def _classify(
     """The results, a piece of the request at a time."""
     service: Service = request.app.state.service
     loaded = await service.catalog.get(id_or_alias)
-    if len(texts) * min(top_k, len(loaded.model.taxonomy.intents)) > MAX_MATCHES:
+    ranking_length = min(top_k, len(loaded.model.taxonomy.intents))
+    if len(texts) * ranking_length > MAX_MATCHES:
         raise InvalidError(f"The answer would hold over {MAX_MATCHES:,} matches. Send fewer texts, or lower top_k.")
-    remaining = iter(texts)
-    async for confidences in loaded.batcher.confidences(loaded.model, texts):
-        results = answers.results(loaded.model, confidences, top_k, threshold)
-        unmatched = [text for result, text in zip(results, remaining, strict=False) if not result["intent"]]
-        request.app.state.metrics.matched.inc(len(results) - len(unmatched))
-        request.app.state.metrics.unmatched.inc(len(unmatched))
-        if (alias := service.catalog.aliases.get(id_or_alias)) and alias.save_unmatched_to:
-            service.traffic.keep(alias.save_unmatched_to, unmatched)
-        yield loaded.model, results
+    step, done = MATCHES_AT_ONCE // max(ranking_length, 1), 0
+    async with aclosing(loaded.batcher.confidences(loaded.model, texts)) as pieces:
+        async for confidences in pieces:
+            for start in range(0, len(confidences), step):
+                if done:
+                    await _let_others_in(request)
+                results = answers.results(loaded.model, confidences[start : start + step], top_k, threshold)
+                _record(request, id_or_alias, texts[done : done + len(results)], results)
+                done += len(results)
+                yield loaded.model, results
+
+
+async def _let_others_in(request: Request) -> None:
+    await asyncio.sleep(0)
+    if await request.is_disconnected():
+        raise HTTPException(400, "The client left before the answer was ready.")
+
+
+def _record(request: Request, id_or_alias: str, texts: Sequence[str], results: list[dict[str, Any]]) -> None:
+    service: Service = request.app.state.service
+    unmatched = [text for text, result in zip(texts, results, strict=True) if not result["intent"]]
+    request.app.state.metrics.matched.inc(len(results) - len(unmatched))
+    request.app.state.metrics.unmatched.inc(len(unmatched))
+    if (alias := service.catalog.aliases.get(id_or_alias)) and alias.save_unmatched_to:
+        service.traffic.keep(alias.save_unmatched_to, unmatched)

@@ -1,10 +1,11 @@
 """The types and dependencies that the routers share."""
 
 from collections.abc import Sequence
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, Header, Path, Query, Request
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetCoreSchemaHandler, StringConstraints
+from pydantic_core import CoreSchema
 
 from app.formats.text import check_text
 from app.service import Service
@@ -29,10 +30,25 @@ IdempotencyKey = Annotated[
 ]
 
 
+def _fail_fast(schema: Any) -> None:
+    """Stop every list at its first bad item. A report on each of 100,000 would take seconds and gigabytes."""
+    if isinstance(schema, dict):
+        if schema.get("type") == "list":
+            schema["fail_fast"] = True
+        for part in schema.values():
+            _fail_fast(part)
+
+
 class Body(BaseModel):
     """A request's body. A misspelt field is an error, not something to ignore."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        schema = handler(source)
+        _fail_fast(handler.resolve_ref_schema(schema))
+        return schema
 
 
 class Read(BaseModel):

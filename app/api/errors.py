@@ -1,7 +1,7 @@
 """Every error leaves as RFC 9457 problem details."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -81,7 +81,7 @@ async def _respond(request: Request, error: Exception) -> JSONResponse:
     if status := next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), None):
         return problem(status, str(error), RETRY if status == 429 else None)
     if isinstance(error, RequestValidationError):
-        return problem(422, " ".join(map(_describe, error.errors()[:MAX_LISTED])))
+        return problem(422, describe_faults(error.errors()))
     if isinstance(error, HTTPException):
         unrouted = f"There is no route {request.method} {request.url.path}. See /openapi.json."
         return problem(error.status_code, unrouted if error.status_code in (404, 405) else error.detail, error.headers)
@@ -90,6 +90,10 @@ async def _respond(request: Request, error: Exception) -> JSONResponse:
         return problem(503, "The database or the storage is not available. Try again shortly.", RETRY)
     detail = "The service met an unexpected error. Its log has the details, under this X-Request-ID."
     return problem(500, detail, {"X-Request-ID": get_contextvars()["request_id"]})  # It passes no middleware.
+
+
+def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
+    return " ".join(map(_describe, faults[:MAX_LISTED]))
 
 
 def _describe(error: Mapping[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """Starts the API and the workers."""
 
+import gc
 import logging
 import os
 import signal
@@ -8,6 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -24,6 +26,7 @@ from app.store.schema import migrate, pair
 
 ADDRESS_FILE = "address"
 SHUTDOWN_SECONDS = 20
+SWITCH_SECONDS = 0.0002
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +82,16 @@ def serve(settings: Settings) -> None:
         print(f"intentscope is at {url}, with its data in {settings.data_dir}", flush=True)
         # Uvicorn raises the signal that stopped it once more, which by default would skip the worker's shutdown.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        _share_the_interpreter()
         server.run([listener])
+
+
+def _share_the_interpreter() -> None:
+    """Keep one request's work in Python from holding up the others."""
+    # A classify takes the interpreter's lock dozens of times, and by default a busy thread keeps it 5 ms each time.
+    sys.setswitchinterval(SWITCH_SECONDS)
+    # A full collection stops every thread, and would spend most of its time on imported modules.
+    gc.freeze()
 
 
 @contextmanager
@@ -100,9 +112,15 @@ def deployed(settings: Settings) -> Iterator[tuple[uvicorn.Server, socket.socket
         if not settings.broker_url:
             stack.enter_context(_embedded_worker(settings))
         from app.api.application import create_app
+        from app.api.connections import Connection
 
         config = uvicorn.Config(
-            create_app(settings), log_config=None, access_log=False, timeout_graceful_shutdown=SHUTDOWN_SECONDS
+            create_app(settings),
+            http=partial(Connection, timeout=settings.client_timeout_seconds),  # type: ignore[arg-type]
+            ws="none",
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
         yield uvicorn.Server(config), listener, url
 

@@ -1,11 +1,13 @@
-"""Lets concurrent requests share an encoder's batches."""
+"""Lets concurrent requests share an encoder's batches, and lets short requests pass long ones."""
 
 import asyncio
-from collections import deque
-from collections.abc import AsyncIterator, Sequence
+import heapq
+import threading
+from collections import Counter
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, field
+from itertools import count, groupby
 
 import numpy as np
 
@@ -13,44 +15,87 @@ from app.errors import OverloadedError
 from models.arrays import Floats
 from models.encoding.runtime import Encoder
 from models.inference.model import Model
+from models.progress import SILENT, Progress
 from models.text.cleaning import clean
 
-BATCH_TEXTS = 256
+BULK_TEXTS = 256
+# Costs are in characters, since tokens are not known before the work is done.
+TEXT_COST = 16
+"""What a text costs even if it is empty."""
+SHORT_REQUEST_COST = 1024
+SHORT_BATCH_COST = 4096
+LONG_BATCH_COST = 24_576
+"""A few hundred lines: enough to sort into batches of like lengths."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class _Piece:
-    model: Model
-    texts: Sequence[str]
-    answer: asyncio.Future[Floats]
+    due: int
+    """The work that its lane would have done by this piece's end, had it started at once."""
+    arrival: int
+    model: Model = field(compare=False)
+    texts: Sequence[str] = field(compare=False)
+    answer: asyncio.Future[Floats] = field(compare=False)
 
 
 class Batcher:
-    """No request waits for company: a batch is whatever arrived while the last one ran."""
+    """No request waits for company: a batch is whatever arrived while the last one ran.
+
+    Short and long requests have a lane each. Between any two calls of the encoder, the long lane gives way to the
+    short lane's running batch.
+    """
 
     def __init__(self, encoder: Encoder, max_waiting_texts: int) -> None:
         self.encoder, self._max_waiting_texts = encoder, max_waiting_texts
-        self._waiting: deque[_Piece] = deque()
-        self._waiting_texts = self._bulk_texts = 0
+        self._waiting_texts = Counter[tuple[_Lane, bool]]()
+        short_batch_running = threading.Lock()
+
+        def compute_short(batch: list[_Piece]) -> list[Floats]:
+            with short_batch_running:
+                return _compute(encoder, batch, SILENT)
+
+        def give_way(stage: str, done: float) -> None:
+            with short_batch_running:
+                pass
+
+        def compute_long(batch: list[_Piece]) -> list[Floats]:
+            return _compute(encoder, batch, Progress(give_way))
+
+        self._short = _Lane(compute_short, SHORT_BATCH_COST)
+        self._long = _Lane(compute_long, LONG_BATCH_COST)
+
+    async def confidences(self, model: Model, texts: Sequence[str]) -> AsyncGenerator[Floats]:
+        """(texts, intents) for each piece of a request. It queues one piece at a time, so that requests take turns."""
+        lane = self._short if _cost(texts) <= SHORT_REQUEST_COST else self._long
+        # Short, long and bulk requests each have the limit to themselves, so that none can shut lighter ones out.
+        kind = (lane, len(texts) > BULK_TEXTS)
+        if self._waiting_texts[kind] >= self._max_waiting_texts:
+            raise OverloadedError("Too many texts are waiting to be classified. Try again shortly.")
+        self._waiting_texts[kind] += len(texts)
+        try:
+            for part in _parts(texts, LONG_BATCH_COST):
+                yield await lane.submit(model, part)
+        finally:
+            self._waiting_texts[kind] -= len(texts)
+
+
+class _Lane:
+    """A thread and its queue. Cheap pieces go first, but a dear one waits only for as much work as it costs itself."""
+
+    def __init__(self, compute: Callable[[list[_Piece]], list[Floats]], batch_cost: int) -> None:
+        self._compute, self._batch_cost = compute, batch_cost
+        self._waiting: list[_Piece] = []
+        self._arrivals = count()
+        self._work_done = 0
         self._draining: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "inference")
 
-    async def confidences(self, model: Model, texts: Sequence[str]) -> AsyncIterator[Floats]:
-        """(texts, intents) for each piece of a request. It goes a piece at a time, so that short ones can pass it."""
-        # Long requests have a limit of their own, so that they cannot shut short ones out.
-        bulk = len(texts) if len(texts) > BATCH_TEXTS else 0
-        if max(self._waiting_texts, self._bulk_texts if bulk else 0) >= self._max_waiting_texts:
-            raise OverloadedError("Too many texts are waiting to be classified. Try again shortly.")
-        self._bulk_texts += bulk
-        try:
-            for start in range(0, len(texts), BATCH_TEXTS):
-                piece = _Piece(model, texts[start : start + BATCH_TEXTS], asyncio.get_running_loop().create_future())
-                self._waiting.append(piece)
-                self._waiting_texts += len(piece.texts)
-                self._draining = self._draining or asyncio.create_task(self._drain())
-                yield await piece.answer
-        finally:
-            self._bulk_texts -= bulk
+    def submit(self, model: Model, texts: Sequence[str]) -> asyncio.Future[Floats]:
+        answer = asyncio.get_running_loop().create_future()
+        due = self._work_done + _cost(texts)
+        heapq.heappush(self._waiting, _Piece(due, next(self._arrivals), model, texts, answer))
+        self._draining = self._draining or asyncio.create_task(self._drain())
+        return answer
 
     async def _drain(self) -> None:
         while batch := self._take_batch():
@@ -67,21 +112,38 @@ class Batcher:
         self._draining = None
 
     def _take_batch(self) -> list[_Piece]:
-        batch, size = [], 0
-        while self._waiting and size + len(self._waiting[0].texts) <= BATCH_TEXTS:
-            batch.append(self._waiting.popleft())
-            size += len(batch[-1].texts)
-        self._waiting_texts -= size
+        batch: list[_Piece] = []
+        cost = 0
+        while self._waiting and (not batch or cost + _cost(self._waiting[0].texts) <= self._batch_cost):
+            batch.append(heapq.heappop(self._waiting))
+            cost += _cost(batch[-1].texts)
+        self._work_done += cost
         return sorted(batch, key=lambda piece: id(piece.model))
 
-    def _compute(self, batch: list[_Piece]) -> list[Floats]:
-        texts = [clean(text) for piece in batch for text in piece.texts]
-        embeddings = self.encoder.embed(texts)
-        answers, start = [], 0
-        for _, group in groupby(batch, key=lambda piece: id(piece.model)):
-            pieces = list(group)
-            ends = np.cumsum([len(piece.texts) for piece in pieces])
-            rows = slice(start, start + ends[-1])
-            answers += np.split(pieces[0].model.confidences(texts[rows], embeddings[rows]), ends[:-1])
-            start = rows.stop
-        return answers
+
+def _cost(texts: Sequence[str]) -> int:
+    return sum(map(len, texts)) + TEXT_COST * len(texts)
+
+
+def _parts(texts: Sequence[str], max_cost: int) -> Iterator[Sequence[str]]:
+    """Runs of texts within the cost. A text that costs more stands alone."""
+    start = cost = 0
+    for end, text in enumerate(texts):
+        if cost and cost + len(text) + TEXT_COST > max_cost:
+            yield texts[start:end]
+            start, cost = end, 0
+        cost += len(text) + TEXT_COST
+    yield texts[start:]
+
+
+def _compute(encoder: Encoder, batch: list[_Piece], progress: Progress) -> list[Floats]:
+    texts = [clean(text) for piece in batch for text in piece.texts]
+    embeddings = encoder.embed(texts, progress)
+    answers, start = [], 0
+    for _, group in groupby(batch, key=lambda piece: id(piece.model)):
+        pieces = list(group)
+        ends = np.cumsum([len(piece.texts) for piece in pieces])
+        rows = slice(start, start + ends[-1])
+        answers += np.split(pieces[0].model.confidences(texts[rows], embeddings[rows]), ends[:-1])
+        start = rows.stop
+    return answers

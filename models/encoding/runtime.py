@@ -18,6 +18,8 @@ from models.progress import SILENT, Progress
 
 GRAPH, VOCABULARY, SETTINGS, PROBES = "encoder.onnx", "tokenizer.json", "encoder.json", "probes.json"
 BATCH_TOKENS, LIVE_PADDING = 768, 48
+LIVE_BATCH_TOKENS = 384
+"""A short request may have to wait for one such batch."""
 LIVE_TOKENS = 16
 """A lone text is padded to this, which most fit. A change of shape costs OpenVINO more than those tokens do."""
 MIN_COSINE = {"int8": 0.995, "bf16": 0.999, "f32": 0.999}
@@ -33,6 +35,7 @@ class Encoder:
         )
         # Padding saves calls, but can change a vector's last bit, and a job's result must not depend on its batches.
         self._max_padding, self._min_tokens = (0, 0) if bulk else (LIVE_PADDING, LIVE_TOKENS)
+        self._max_tokens = BATCH_TOKENS if bulk else LIVE_BATCH_TOKENS
         probes = json.loads((folder / PROBES).read_text())
         expected = np.array(list(probes.values()))
         self.width: int = expected.shape[1]
@@ -54,7 +57,7 @@ class Encoder:
         """Unit vectors, (texts, width)."""
         rows = self.tokenizer.encode(texts)
         vectors = np.empty((len(rows), self.width), dtype=np.float32)
-        batches = list(batches_by_length([len(row) for row in rows], BATCH_TOKENS, self._max_padding))
+        batches = list(batches_by_length([len(row) for row in rows], self._max_tokens, self._max_padding))
         tokens_done, tokens = 0, sum(map(len, rows))
         inputs = [[rows[row] for row in batch] for batch in batches]
         for batch, token_ids, computed in zip(batches, inputs, self._map(self._infer, inputs), strict=True):

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.serving.batching import BATCH_TEXTS
+from app.serving.batching import LONG_BATCH_COST, TEXT_COST
 from tests.fixtures.client import ok, refused
 from tests.fixtures.servers import eventually
 
@@ -63,7 +63,7 @@ def test_only_an_alias_that_opts_in_saves_its_unmatched_traffic(api, model):
     api.classify("production", ["glacier poetry"])
     ok(point(api, model, save_unmatched_to=corpus["id"]))
     api.classify(model, ["quantum banana"])
-    api.classify("production", ["refund my money back"] * (BATCH_TEXTS + 1) + ["zebra volcano opera"])
+    api.classify("production", ["refund my money back"] * (LONG_BATCH_COST // TEXT_COST) + ["zebra volcano opera"])
 
     [saved] = eventually(lambda: api.items(f"/v1/corpora/{corpus['id']}/utterances"))
     assert (saved["text"], bool(saved["timestamp"])) == ("zebra volcano opera", True)
