@@ -3,10 +3,10 @@
 import json
 import os
 import time
+import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote, urlsplit
 
@@ -47,11 +47,16 @@ class Connection:
         self._key = (api_key or os.environ.get("INTENTSCOPE_API_KEY", "")).strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise errors.AccessError("An API key has only ASCII letters, digits and punctuation, and this one has not.")
-        self._environment, self._folder = embedded.environment_for(data_dir), Path.cwd()
+        self._environment = embedded.environment_for(data_dir)
         self._embedded: embedded.Embedded | None = None
         self._pools: dict[int, httpx2.Client] = {}
         self.n_changes = 0
         """Rises with each request that changes something, which tells when a copy of an answer is out of date."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle opens its own connection. It does not hold the key."""
+        data_dir = None if self._url else self._environment.get("INTENTSCOPE_DATA_DIR")
+        return Connection, (self._url, None, data_dir), {"n_changes": self.n_changes}
 
     @property
     def url(self) -> str:
@@ -89,7 +94,9 @@ class Connection:
         import httpx2
 
         if "json" in arguments:
-            arguments["json"] = plain(arguments["json"])
+            # In ASCII, a broken character reaches the service, which says where it is.
+            arguments["content"] = json.dumps(plain(arguments.pop("json")))
+            arguments["headers"] = {"Content-Type": "application/json", **arguments.get("headers", {})}
         if "params" in arguments:
             arguments["params"] = {name: each for name, each in plain(arguments["params"]).items() if each is not None}
         try:
@@ -124,7 +131,7 @@ class Connection:
 
     def _start(self) -> None:
         if not self._url and not (self._embedded and self._embedded.stop.alive):
-            self._embedded = embedded.shared(self, self._environment, self._folder)
+            self._embedded = embedded.shared(self, self._environment)
 
     def _address(self) -> embedded.Address:
         self._start()
@@ -141,6 +148,7 @@ class Connection:
                 limits=httpx2.Limits(keepalive_expiry=IDLE_SECONDS),
                 trust_env=not is_local,  # A proxy has no business seeing the traffic to a local service.
             )
+            weakref.finalize(self, self._pools[os.getpid()].close)
         return self._pools[os.getpid()]
 
     def _send_patiently(self, method: str, path: str, arguments: dict[str, Any], take_over: bool) -> "httpx2.Response":
@@ -197,12 +205,14 @@ def segment(name: str) -> str:
     return quote(name, safe="")
 
 
-def batches(items: Iterable[T], size: int = MAX_ITEMS) -> Iterator[list[T]]:
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
     remaining = iter(items)
-    while batch := list(islice(remaining, size)):
+    while batch := list(islice(remaining, MAX_ITEMS)):
         yield batch
 
 
 def several(items: Any) -> list[Any]:
     """One text, id or record stands for a list of one."""
+    if hasattr(items, "columns"):
+        raise errors.InvalidError("Give one column of the DataFrame, not all of it.")
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str | Mapping) else [items]

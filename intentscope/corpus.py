@@ -57,7 +57,7 @@ class Corpus:
     def label(self, labels: Mapping[int, str | None]) -> None:
         """Set labels by utterance id, for the next job. A missing value takes a label away."""
         for batch in batches(labels.items()):
-            body = [{"utterance_id": id_, "label": _as_text(label)} for id_, label in batch]
+            body = [{"utterance_id": id_, "label": _as_stored(label)} for id_, label in batch]
             self._connection.change("PUT", f"{self._path}/labels", json={"labels": body})
 
     def erase(
@@ -70,8 +70,8 @@ class Corpus:
         """Remove rows or whole conversations from the corpus and from its models. Gives the number of rows."""
         named = {
             "utterance_ids": map(id_of, several(utterances)),
-            "external_ids": filter(None, map(_as_text, several(external_ids))),
-            "conversation_ids": filter(None, map(_as_text, several(conversation_ids))),
+            "external_ids": filter(None, map(_as_stored, several(external_ids))),
+            "conversation_ids": filter(None, map(_as_stored, several(conversation_ids))),
         }
         bodies = ({field: batch} for field, ids in named.items() for batch in batches(ids))
         return sum(self._connection.change("POST", f"{self._path}/erase", json=body)["n_erased"] for body in bodies)
@@ -116,11 +116,12 @@ def send_file(
     connection: Connection, method: str, path: str, source: Source, reader: Mapping[str, Any], **fields: Any
 ) -> Any:
     options.check(reader, ReaderOptions)
+    form = options.as_form({**sources.implied_options(source), **reader, **fields})
     with sources.opened(source) as file:
-        return connection.change(method, path, files={"file": file}, data=options.as_form({**reader, **fields}))
+        return connection.change(method, path, files={"file": file}, data=form)
 
 
-def _as_text(value: Any) -> str | None:
+def _as_stored(value: Any) -> str | None:
     """A label or an id as an upload would have stored it."""
     value = sources.plain(value)
     return None if value is None else str(value)

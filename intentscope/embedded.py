@@ -30,12 +30,11 @@ class Address:
 class Embedded:
     """Runs until it is stopped or collected, or this process ends."""
 
-    def __init__(self, environment: dict[str, str], folder: Path) -> None:
+    def __init__(self, environment: dict[str, str]) -> None:
         # In a session of its own, Ctrl-C does not reach it: a notebook's results outlast an interrupted cell.
         self._child = subprocess.Popen(
             COMMAND,
             env=environment,
-            cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
@@ -74,13 +73,13 @@ _staying: list[subprocess.Popen[bytes]] = []
 """Children that serve other processes now. They are kept so that they can be reaped."""
 
 
-def shared(user: object, environment: dict[str, str], folder: Path) -> Embedded:
+def shared(user: object, environment: dict[str, str]) -> Embedded:
     """One child serves all of this process's clients that have the same settings."""
     settings = tuple(sorted(each for each in environment.items() if each[0].startswith("INTENTSCOPE_")))
     with _starting:
         service = _running.get(settings)
         if service is None or not service.stop.alive:
-            service = _running[settings] = Embedded(environment, folder)
+            service = _running[settings] = Embedded(environment)
         service.users.add(user)
         return service
 

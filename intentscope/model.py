@@ -1,15 +1,17 @@
 """A job's result: its intents, to read, edit, classify into and export."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date
+from datetime import date, datetime
 from difflib import get_close_matches
+from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 from secrets import token_hex
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 
 from intentscope import display, options
-from intentscope.connection import Connection, batches, segment, several
+from intentscope.connection import Connection, segment, several
 from intentscope.errors import InvalidError, NotFoundError
 from intentscope.options import ExportOptions
 from intentscope.records import (
@@ -25,7 +27,7 @@ from intentscope.records import (
     Utterance,
     id_of,
 )
-from intentscope.sources import plain
+from intentscope.sources import as_text
 
 if TYPE_CHECKING:
     from intentscope.corpus import Corpus
@@ -37,9 +39,9 @@ IntentRef = NamedIntent | str
 Format = Literal["jsonl", "csv", "rasa", "dialogflow"]
 
 FORMATS: dict[str, Format] = {".jsonl": "jsonl", ".csv": "csv", ".yml": "rasa", ".yaml": "rasa"}
-# With a `top_k` of up to 1,000, a request of this size stays within the service's default limits.
-BATCH_TEXTS, BATCH_CHARACTERS = 1000, 2**21
-NO_ANSWER: dict[str, Any] = {"intent": None, "ranking": []}
+# A request of this size stays within the service's default limits, whatever its `top_k` and its script.
+BATCH_TEXTS = 1000
+BATCH_CHARACTERS = 2**21
 
 
 class Model:
@@ -47,10 +49,10 @@ class Model:
 
     def __init__(self, connection: Connection, id_or_alias: str) -> None:
         self._connection, self._path = connection, f"/models/{segment(id_or_alias)}"
+        self._id_or_alias = id_or_alias
         self._copies: dict[str, Any] = {}
         self._copied_at = connection.n_changes
         self._seen: tuple[int, str] | None = None
-        """The revision and the model that the user has seen, and that an edit is meant for."""
 
     def __repr__(self) -> str:
         return display.as_text(*self._shown())
@@ -58,17 +60,13 @@ class Model:
     def _repr_html_(self) -> str:
         return display.as_html(*self._shown())
 
-    # Reading
-
     @property
     def id(self) -> str:
-        return self.info.id
+        return self._id_or_alias if self._id_or_alias.startswith("mod_") else self.info.id
 
     @property
     def info(self) -> ModelInfo:
-        info = self._copy("info", lambda: ModelInfo(self._connection.call("GET", self._path)))
-        self._seen = self._seen or (info.revision, info.id)
-        return info
+        return self._copy("info", lambda: ModelInfo(self._connection.call("GET", self._path)))
 
     @property
     def corpus(self) -> "Corpus":
@@ -93,6 +91,7 @@ class Model:
     def refresh(self) -> None:
         """Take in what others have changed."""
         self._copies, self._seen = {}, None
+        self._version()
 
     def intent(self, intent: IntentRef) -> Intent:
         every = [*self.intents, *self.dismissed]
@@ -126,7 +125,7 @@ class Model:
         end: date | str | None = None,
     ) -> Records[Trend]:
         """Each intent's share from `start` to `end` (the last 7 days) against the period before, risers first."""
-        query = {"interval": interval, "start": start, "end": end}
+        query = {"interval": interval, "start": _day(start), "end": _day(end)}
         answer = self._connection.call("GET", f"{self._path}/trends", params=query)
         days = [date.fromisoformat(day) for day in answer["buckets"]]
         trends = Records[Trend]()
@@ -135,19 +134,13 @@ class Model:
             trends.append(Trend(item, volumes=volumes))
         return trends
 
-    # Using
-
     def classify(
         self, texts: Iterable[str | None], *, top_k: int = 5, threshold: float | None = None
     ) -> Records[Classification]:
         """One result for each text, in order. The intent is None for "none of these", and for a missing text."""
-        if hasattr(texts, "columns"):
-            raise InvalidError("Give one column of the DataFrame, such as frame['text'].")
-        given = [plain(text) for text in several(texts)]
-        if odd := [text for text in given if not isinstance(text, str | None)]:
-            raise InvalidError(f"Only texts can be classified, and one of these is of type {type(odd[0]).__name__}.")
-        answers = self._answers([text for text in given if text is not None], top_k, threshold)
-        return Records(_classification(text, NO_ANSWER if text is None else next(answers)) for text in given)
+        given = [as_text(text) for text in several(texts)]
+        answers = self._answers([text or "" for text in given], top_k, threshold)
+        return Records(map(_classification, given, answers))
 
     def export(
         self, path: str | PathLike[str], format: Format | None = None, **selection: Unpack[ExportOptions]
@@ -168,8 +161,6 @@ class Model:
             return partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
-
-    # Editing
 
     def rename(self, intent: IntentRef, name: str) -> Edit:
         return self._edit("rename", intent_id=self.intent(intent).id, name=name)
@@ -207,7 +198,7 @@ class Model:
         self._connection.change("DELETE", self._path)
 
     def _edit(self, kind: str, **change: Any) -> Edit:
-        revision, model_id = self._seen or (self.info.revision, self.id)
+        revision, model_id = self._version()
         request = {"json": {"kind": kind, **change}, "headers": {"If-Match": f'"{revision}@{model_id}"'}}
         edit = Edit(self._connection.change("POST", f"{self._path}/edits", **request))
         self._seen = (edit.revision, model_id)
@@ -221,21 +212,33 @@ class Model:
         copy: T = self._copies[name]
         return copy
 
+    def _version(self) -> tuple[int, str]:
+        """The revision and the model that the user has seen, and that an edit is meant for."""
+        self._seen = self._seen or (self.info.revision, self.info.id)
+        return self._seen
+
     def _items(self, path: str, limit: int | None = None, **query: Any) -> Iterator[Any]:
-        self.info  # noqa: B018  The revision is noted first, so that no edit rests on a newer one than was read.
+        self._version()  # Noted first, so that no edit claims a newer one than was read.
         return self._connection.items(f"{self._path}/{path}", limit, **query)
 
     def _named(self, kind: type[A], rows: Iterable[Any]) -> Records[A]:
         """The names are read afresh, like the rows."""
         names = {intent["id"]: intent["name"] for intent in self._items("intents")}
-        return Records(kind(row, intent_name=names.get(row["intent_id"])) for row in rows)
+        return Records(
+            kind({"id": row["id"], "text": row["text"], "intent_name": names.get(row["intent_id"])} | row)
+            for row in rows
+        )
 
-    def _answers(self, texts: list[str], top_k: int, threshold: float | None) -> Iterator[Any]:
-        for batch in batches(texts, BATCH_TEXTS):
-            size = max(1, BATCH_CHARACTERS // max(1, *map(len, batch)))
-            for piece in batches(batch, size):
-                body = {"texts": piece, "top_k": top_k, "threshold": threshold}
-                yield from self._connection.call("POST", f"{self._path}/classify", json=body)["results"]
+    def _answers(self, texts: list[str], top_k: int, threshold: float | None) -> list[Any]:
+        answers: list[Any] = []
+        while batch := texts[len(answers) : len(answers) + BATCH_TEXTS]:
+            fitting = sum(size <= BATCH_CHARACTERS for size in accumulate(map(len, batch)))
+            body = {"texts": batch[: max(fitting, 1)], "top_k": top_k, "threshold": threshold}
+            try:
+                answers += self._connection.call("POST", f"{self._path}/classify", json=body)["results"]
+            except InvalidError as error:
+                raise InvalidError(_renumbered(str(error), len(answers))) from None
+        return answers
 
     def _shown(self) -> tuple[display.Rows, str]:
         info = self.info
@@ -245,6 +248,17 @@ class Model:
         )
 
 
+def _renumbered(message: str, offset: int) -> str:
+    """The service counts texts from the start of a batch, and the user from the start of all."""
+    return re.sub(r"texts\.(\d+)", lambda place: f"texts[{offset + int(place[1])}]", message)
+
+
+def _day(moment: date | str | None) -> date | str | None:
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
 def _classification(text: str | None, result: dict[str, Any]) -> Classification:
+    if text is None:
+        result = {**result, "intent": None, "ranking": []}
     match = result["intent"] or {}
     return Classification(text=text, intent_name=match.get("name"), confidence=match.get("confidence"), **result)

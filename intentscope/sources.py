@@ -14,7 +14,7 @@ from typing import IO, Any
 from intentscope.errors import InvalidError
 
 Source = str | PathLike[str] | Iterable[Any]
-"""A file's path, a DataFrame, or any number of texts, of (text, label) tuples or of dicts."""
+"""A file's path, a DataFrame, or any number of texts, of (text, label) pairs or of dicts."""
 
 LARGEST_EXACT_FLOAT = 2**53
 
@@ -55,6 +55,16 @@ def plain(value: Any) -> Any:
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
+def as_text(value: Any) -> str | None:
+    """A text, or None for a missing one. Any other object is refused, lest its printed form pass for an utterance."""
+    text = plain(value)
+    if text is None:
+        return None
+    if isinstance(value, str | bytes) or isinstance(text, int | float):  # A spreadsheet makes a number of the reply 42.
+        return str(text)
+    raise InvalidError(f"An object of type {type(value).__name__} stands where a text should be.")
+
+
 def _number(value: float) -> float | None:
     if not math.isfinite(value):
         return None
@@ -62,20 +72,27 @@ def _number(value: float) -> float | None:
     return int(value) if value.is_integer() and abs(value) <= LARGEST_EXACT_FLOAT else value
 
 
+def implied_options(source: Source) -> dict[str, Any]:
+    """`pandas.DataFrame(texts)` names its one column 0."""
+    return {"text_column": "0"} if list(getattr(source, "columns", ())) == [0] else {}
+
+
 def _rows(source: Any) -> Iterator[dict[str, Any]]:
     if hasattr(source, "itertuples"):
-        source = _frame_rows(source)
+        source = _pandas_rows(source)
+    elif hasattr(source, "iter_rows"):  # Polars.
+        source = source.iter_rows(named=True)
     elif isinstance(source, bytes | Mapping) or hasattr(source, "read") or not isinstance(source, Iterable):
-        raise InvalidError(f"Give a path, a DataFrame, or a list of texts or of dicts, not a {type(source).__name__}.")
+        raise InvalidError(f"Give a path, a DataFrame or a list, not an object of type {type(source).__name__}.")
     for item in source:
         if isinstance(item, Mapping):
             yield {str(name): plain(cell) for name, cell in item.items() if not _is_vector(cell)}
-        elif not isinstance(cells := plain(item), list):
-            yield {"text": cells}
-        elif isinstance(item, tuple) and len(cells) == 2:
-            yield {"text": cells[0], "label": cells[1]}
+        elif hasattr(item, "_asdict"):
+            yield plain(item._asdict())
+        elif isinstance(item, tuple | list) and len(item) == 2:
+            yield {"text": as_text(item[0]), "label": plain(item[1])}
         else:
-            raise InvalidError("Each row must be a text, a (text, label) tuple, or a dict of columns.")
+            yield {"text": as_text(item)}
 
 
 def _is_vector(cell: Any) -> bool:
@@ -84,7 +101,7 @@ def _is_vector(cell: Any) -> bool:
     return is_sequence and len(cell) > 0 and hasattr(cell[0], "real")
 
 
-def _frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
+def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
     names = [".".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name) for name in frame.columns]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InvalidError(f"The DataFrame has several columns named {repeated[0]!r}. Rename or drop all but one.")
