@@ -2,14 +2,18 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from app.errors import InvalidError, RefusalError
-from intentscope import Client, IntentscopeError
 from models.errors import ModelError
+
+if TYPE_CHECKING:
+    from intentscope import Client
 
 cli = typer.Typer(
     help="Discover the intents in conversation logs, and classify live utterances into them.",
@@ -88,7 +92,7 @@ def discover(
 ) -> None:
     """Upload a log, run a job and print the intents. No server need be running."""
     job = _job(params, method=method, encoder=encoder, n_intents=n_intents, granularity=granularity, seed=seed)
-    with Client(url, api_key=api_key, data_dir=data_dir) as client:
+    with _client(url, api_key, data_dir) as client:
         corpus = client.upload(file, **_reader(option))
         print(f"Read {corpus}", flush=True)
         with corpus.deleted_on_failure():
@@ -117,8 +121,19 @@ def evaluate(
     from app.cli import evaluating
 
     job, protocol = _job(params, method=method, encoder=encoder), evaluating.Protocol(known, labeled, k_given, seeds)
-    with Client(url, api_key=api_key, data_dir=data_dir) as client:
+    with _client(url, api_key, data_dir) as client:
         evaluating.evaluate(client, client.upload(file, **_reader(option)), job, protocol)
+
+
+@contextmanager
+def _client(url: str | None, api_key: str | None, data_dir: Path | None) -> Iterator["Client"]:
+    from intentscope import Client, IntentscopeError
+
+    try:
+        with Client(url, api_key=api_key, data_dir=data_dir) as client:
+            yield client
+    except IntentscopeError as error:
+        raise RefusalError(str(error)) from error
 
 
 def _reader(options: list[str] | None) -> dict[str, Any]:
@@ -137,5 +152,5 @@ def _job(params: str | None, **options: Any) -> dict[str, Any]:
 def main() -> None:
     try:
         cli()
-    except (RefusalError, ModelError, IntentscopeError) as error:
+    except (RefusalError, ModelError) as error:
         sys.exit(f"Error: {error}")
