@@ -73,6 +73,8 @@ def test_lines_that_only_resemble_boilerplate_are_kept(text):
         f"{ASK}\n\nThanks, Ann",
         f"{ASK}\n\n-- \nAnn Lee\nHead of Sales",
         f"{ASK}\n\n- Ann",
+        f"{ASK}\n\nThanks in advance.\n\nSincerely,\nAnn",
+        f"{ASK}\n\nRegards,\n\nAnn Lee\n\nHead of Sales\n\nAcme Ltd\n\nTel 020 7946 0000",
         f"Morning all,\n\n{ASK}\n\nThis is about order 48213. Please advise.\n\nSpeak soon,\nAnn",
         f"{ASK}\n\nAnn Lee\nAcme Ltd\nann@example.com",
         f"{ASK}\n\nSent from my iPhone",
@@ -165,6 +167,11 @@ def test_a_request_is_kept_wherever_it_stands(mail, request_):
         ("I have a request.\n\nRefund", "I have a request. Refund"),
         ("请发到ann@example.com然后退款", "请发到EMAIL然后退款"),
         ("打开https://example.com/a以后无法登录", "打开URL以后无法登录"),
+        ("It came.\n\nBest,\nAnn\nQuiero Devolverlo", "It came. Quiero Devolverlo"),
+        ("I need to\nthank you\nfor the refund", "I need to thank you for the refund"),
+        ("Hi.\nThis email is confidential. Please close it.", "This email is confidential. Please close it."),
+        ("On 3 May at 10:30, you wrote: soon. Where is it?", "On 3 May at 10:30, you wrote: soon. Where is it?"),
+        ("Why does this fail?\n>>> import x", "Why does this fail? >>> import x"),
         ("refund48213", "refund NUMBER"),
     ],
 )
@@ -221,6 +228,8 @@ def test_a_card_number_goes_however_its_groups_are_parted(groups, zero):
         "4.9.2.9 1.7.3.5 8.0.6.4 2.2.1.7",
         "4929 dash 1735 dash 8064 dash 2217",
         "4929 1735 2019 2020",
+        "4929-1735-8064-2217-12-27",
+        "4929+1735+8064+2217",
         "GB29 NWBK 6016 1331 9268 19",
         "fr14 2004 1010 0505 0001 3m02 606",
         "four nine two nine one seven three five eight zero six four two two one seven",
@@ -266,6 +275,9 @@ def test_what_stands_beside_a_number_stays(text, expected):
         ("I remembered my PIN. It is {}", "4821"),
         ("{} is my PIN", "4821"),
         ("CVV2 {}", "123"),
+        ("PIN-{}", "4821"),
+        ("please change my password to {}", "sunshine"),
+        ('{{"user_password": "{}"}}', "sunshine"),
         ("the security code on the back is {}", "123"),
         ("passcode {} fails", "482193"),
         ("my password is {} and it fails", "sunshine"),
@@ -287,7 +299,8 @@ def test_what_stands_beside_a_number_stays(text, expected):
     ],
 )
 def test_a_pin_or_a_password_goes(sentence, secret):
-    assert clean(sentence.format(secret)) == sentence.format("SECRET")
+    cleaned = sentence.format("SECRET")
+    assert clean(sentence.format(secret)) == clean(cleaned) == cleaned
 
 
 @pytest.mark.parametrize(
@@ -300,6 +313,10 @@ def test_a_pin_or_a_password_goes(sentence, secret):
         "the password is expired.",
         "my password is 8 characters long",
         "password reset link",
+        "Reset password: Outlook",
+        "I don't know what my password is anymore",
+        "I must reset my password to continue",
+        "pay without a PIN up to 100",
         "Forgot password: link is dead",
         "I typed my PIN 3 times",
         "my PIN is blocked since 2024",
@@ -361,6 +378,11 @@ def test_a_text_with_words_is_never_cleaned_away(text):
     cleaned = clean(text)
     assert cleaned == " ".join(cleaned.split())
     assert bool(re.search(r"\w", cleaned)) >= bool(re.search("[a-z]{2}", text))
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=6).map("".join), st.sampled_from(" –/\n"))
+def test_no_markup_or_mail_around_a_card_number_lets_it_through(around, gap):
+    assert "1735" not in clean(f"{around} card {gap.join(['4929', '1735', '8064', '2217'])} {around}")
 
 
 def test_public_utterances_keep_their_words(shared):

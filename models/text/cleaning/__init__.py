@@ -37,6 +37,6 @@ def _tidy(text: str) -> str:
     if not text.isprintable() or "  " in text:
         lines = _INVISIBLE.sub("", _COLOR_CODE.sub("", text)).splitlines()
         text = _BLANK_LINES.sub("\n\n", "\n".join(map(" ".join, map(str.split, lines))))
-    if len(text) <= _MAX_NORMALIZED:
+    if not text.isascii() and len(text) <= _MAX_NORMALIZED:
         text = unicodedata.normalize("NFC", text)
     return text.strip()

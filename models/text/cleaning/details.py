@@ -28,30 +28,27 @@ _DIGIT = re.compile(r"\d")
 _OTHER_PUNCTUATION = re.compile(r"[\xa1-\xbf\u060c\u061f\u0964\u2000-\u2bff\u3001\u3002\uff01-\uff20]")
 _NOT_LETTERS = (string.punctuation + string.digits).encode()
 _TO_SPACES = bytes.maketrans(_NOT_LETTERS, b" " * len(_NOT_LETTERS))
+_DIGITS_TO_SPACES = bytes.maketrans(b"0123456789", b" " * 10)
 
 
 def without_details(text: str) -> str:
     """Most texts hold none, so a cheap check comes before each search."""
     lowered = text.lower()
+    # Bytes are split into words several times as fast as a pattern finds them.
+    encoded = (lowered if text.isascii() else _OTHER_PUNCTUATION.sub(" ", lowered)).encode()
+    words = encoded.translate(_TO_SPACES).split()
+    has_digits = encoded.translate(_DIGITS_TO_SPACES) != encoded if text.isascii() else bool(_DIGIT.search(text))
+
     if "://" in text or "www." in lowered:
         text = _URL.sub("URL", text)
     if "@" in text:
         text = _EMAIL.sub("EMAIL", text)
-    has_digits = _DIGIT.search(text)
     if has_digits:
         text = without_long_numbers(text)
-    words = _words(lowered)
-    if spoken.may_occur(lowered, words):
-        text = spoken.without_spoken_numbers(text)
-    if credentials.may_occur(lowered, words):
+    if has_number_words := spoken.may_occur(lowered, words):
+        text = spoken.without_spoken_numbers(text, words)
+    if credentials.may_occur(lowered, words, has_digits or has_number_words):
         text = credentials.without_credentials(text)
     if "@" in text:
         text = without_handles(text)
     return without_numbers(_STREET.sub("ADDRESS", text)) if has_digits else text
-
-
-def _words(text: str) -> list[bytes]:
-    """The runs of letters, in UTF-8: bytes are split several times as fast as a pattern finds words."""
-    if not text.isascii():
-        text = _OTHER_PUNCTUATION.sub(" ", text)
-    return text.encode().translate(_TO_SPACES).split()

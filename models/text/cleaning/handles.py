@@ -4,7 +4,8 @@ import re
 
 # Not within an address or a path, and not code such as @Table(name), @types/node or @count = 1.
 _HANDLE = re.compile(
-    r"[@＠](?<![A-Za-z0-9_@/`\\$=\[{].)(?P<name>[A-Za-z0-9_]{2,30}+(?:[.-][a-z0-9_]{1,30}+){0,2}+)(?![(/`\[{@]| ?=|:\d)"
+    r"[@＠](?<![A-Za-z0-9_@`\\$=\[{].)(?P<name>[A-Za-z0-9_]{2,30}+(?:[.-][a-z0-9_]{1,30}+){0,2}+)"
+    r"(?![(`\[{@]|/(?!@)| ?=|:\d)"
 )
 _NOT_A_NAME = re.compile(
     r"\d{1,4}(?:[.-]\d+)?(?:[ap]m|ish|h|x|k|st|nd|rd|th)?|home|work|noon|night|midnight|school|checkout|email|url"

@@ -45,11 +45,13 @@ _PLEASANTRY = (
 _SENTENCE_START = r"(?:\A|(?<=[.?!][ \n])|(?<=[^:]\n\n))"
 _SENTENCE_END = r"(?:[.!]++(?!\S)|,?$(?!\n(?-i:[a-z])))"
 _ASIDE = re.compile(
-    rf"{_SENTENCE_START}(?=\w\w|i |a )(?:{_REFERENCE}|{_PLEASANTRY}){_SENTENCE_END}|[(\[]{_REFERENCE}[)\]]",
+    rf"{_SENTENCE_START}(?=\w\w|i |a )(?:{_REFERENCE}|{_PLEASANTRY}){_SENTENCE_END}"
+    rf"|(?<=[^:]\n)(?=(?-i:[A-Z]))(?:{_PLEASANTRY}){_SENTENCE_END}|[(\[]{_REFERENCE}[)\]]",
     re.IGNORECASE | re.MULTILINE,
 )
 _POINTS_BELOW = re.compile(
-    r"\b(?:below|fyi|forward(?:ed|ing)|any (?:updates?|news)|follow(?:ing)?[ -]up|resending|siehe unten|ci-dessous)\b",
+    r"\b(?:below(?! zero| \W?\d)|inline|fyi|forward(?:ed|ing)|any (?:updates?|news)|follow(?:ing)?[ -]up|resending"
+    r"|siehe unten|ci-dessous)\b",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"\w")

@@ -5,23 +5,20 @@ from itertools import pairwise
 
 CURRENCY_SIGN = r"[$£€¥₹]"
 CURRENCY = rf"(?:{CURRENCY_SIGN}|(?i:dollars?|pounds?|euros?|usd|eur|gbp)\b)"
-GAP = r"(?:[^\w$£€¥₹%?!+=\x01-\x03]|[_ー\u3164]){1,6}+"
+GAP = r"(?:[^\w$£€¥₹%?!+=\x01-\x03]|[_ー\u3164]){1,12}+"
 """What may part the groups of one number: any spaces and marks but those of sums, prices and questions."""
 
 _YEAR = r"(?:19|20)\d\d"
 _MONEY = rf"{CURRENCY_SIGN} ?\d{{1,9}}+(?:[.,]\d{{1,3}}+){{0,4}}(?!\d)|\d{{1,9}}+(?:[.,]\d\d)? ?{CURRENCY}"
-_DATE = (
-    rf"(?:\d{{4}}-\d\d-|{_YEAR}[./-]\d\d?[./-])\d\d?(?:T[\d:.]{{2,15}}+Z?|\b(?![./-]\d))"
-    rf"|\d\d?[./-]\d\d?[./-]{_YEAR}\b"
-)
+_DATE = rf"{_YEAR}[./-]\d\d?[./-]\d\d?(?:T[\d:.]{{2,15}}+Z?|\b(?![./-]\d))|\d\d?[./-]\d\d?[./-]{_YEAR}\b"
 _SHORT_DATE = r"[0-3]?\d/[0-3]?\d/\d\d"
 _TIME = r"[0-2]?\d(?::[0-5]\d){1,2}(?:[.,]\d{1,6})?"
 _AMOUNT = r"\d{1,9}[.,]\d\d|\d{1,3}(?:,\d{3}){1,3}(?:\.\d\d)?|\d{1,3}(?:\.\d{3}){1,3},\d\d"
-_VERSION = r"\d{1,3}(?:\.\d++){1,3}"
+_VERSION = r"\d{1,3}(?:\.\d++){1,3}(?::\d{2,5})?"
 
 # Cards and accounts: twelve digits or more, however they are grouped.
-_FILLER = "(?:dash|hyphen|space|then|u[hm])"
-_RUN = re.compile(rf"(?:[$£€¥₹+] ?\(?|\()?(?<!\d)\d(?:(?:{GAP}(?:{_FILLER}{GAP})?)?+\d){{11,}}+(?: ?{CURRENCY})?")
+_BETWEEN_DIGITS = rf"{GAP}(?:(?:dash|hyphen|space|then|u[hm]){GAP})?+(?=\d)|(?<=\d{{4}})\+(?=\d{{4}})"
+_RUN = re.compile(rf"(?:[$£€¥₹+] ?\(?|\()?(?<!\d)\d(?:\d|(?:{_BETWEEN_DIGITS})\d){{11,}}+(?: ?{CURRENCY})?")
 _KEPT_IN_RUN = re.compile(
     rf"((?<!\d)(?:{_MONEY}|{_DATE}|(?<!\d[.,:/])(?:{_SHORT_DATE}|{_TIME}|{_AMOUNT}|{_VERSION})(?![.,:/]?\d))"
     r"|(?<=\d{4}),? \d\d?\Z)"  # A count after the last group: "..., 3 times".
@@ -35,7 +32,7 @@ _IBAN = re.compile(
 # Phones, orders and the like.
 _NUMBER = re.compile(
     rf"(?<![A-Za-z\d])(?=[\d$£€¥₹+#(]|[A-Za-z]++-?#?[A-Za-z]*+\d)"
-    rf"(?:(?P<kept>{_MONEY}|{_DATE}|{_YEAR}(?:[ -]{_YEAR}\b){{1,7}}+(?![ -]\d))"
+    rf"(?:(?P<kept>{_MONEY}|{_DATE}|\d{{4}}-\d\d-\d\d\b(?!-\d)|{_YEAR}(?:[ -]{_YEAR}\b){{1,7}}+(?![ -]\d))"
     r"|(?P<groups>(?:\+ ?)?\(?\d++(?:(?:\) ?|[ .‐‑‒-]\(?|\()\d++){1,7}(?![A-Za-z]|[,:]\d))"
     r"|(?P<series>[A-Za-z]++-)?(?P<token>(?=[+#A-Za-z\d-]{5})[+#]?[A-Za-z]*+\d[A-Za-z\d]*+"
     r"(?:-[A-Za-z]*+\d[A-Za-z\d]*+){0,7}))"
@@ -69,8 +66,9 @@ def _without_cards(match: re.Match[str]) -> str:
     run = match[0]
     if run.isdigit():  # It may be part of a longer code, which `without_numbers` takes whole.
         return run
-    is_digit_by_digit = max(map(len, _DIGITS.findall(run))) == 1
-    pieces = [run] if is_digit_by_digit else _KEPT_IN_RUN.split(run)
+    lengths = list(map(len, _DIGITS.findall(run)))
+    is_one_number = max(lengths) == 1 or lengths == [4, 4, 4, 4]
+    pieces = [run] if is_one_number else _KEPT_IN_RUN.split(run)
     pieces[::2] = [_card_placeholder(piece) if len(piece) >= _CARD_DIGITS else piece for piece in pieces[::2]]
     masked = "".join(pieces)
     if masked[0] != run[0] and _is_latin_letter(match.string[match.start() - 1 : match.start()]):
@@ -85,14 +83,16 @@ def _card_placeholder(piece: str) -> str:
     n_digits = sum(map(len, groups))
     if n_digits < _CARD_DIGITS or _is_list(groups):
         return piece
-    return _FIRST_TO_LAST_DIGIT.sub("PHONE" if n_digits in _PHONE_DIGITS or "+" in piece else "NUMBER", piece)
+    return _FIRST_TO_LAST_DIGIT.sub("PHONE" if n_digits in _PHONE_DIGITS or piece[0] == "+" else "NUMBER", piece)
 
 
 def _is_list(groups: list[str]) -> bool:
-    """Whether these are years, or small or round numbers in order, such as sizes and prices."""
+    """Whether these are years, a few small numbers, or small or round numbers in order, such as sizes and prices."""
     if len(groups) < 3 or max(map(len, groups)) > 4:
         return False
     values = list(map(int, groups))
+    if max(values) < 1000 and len(set(map(len, groups))) > 2 and sum(map(len, groups)) < 15:
+        return True
     if min(values) >= 1900 and max(values) < 2100:
         return True
     return all(a < b for a, b in pairwise(values)) and all(value < 1000 or value % 10 == 0 for value in values)

@@ -11,7 +11,8 @@ _MAX_LINE = 160
 _MAX_LINES = 100
 _MAX_DEPTH = 2
 _MAY_QUOTE = re.compile(r"^(?:---|___|\*?[\w -]{2,20}:)|:$", re.MULTILINE)
-_QUOTE = re.compile(r"(?:^>(?! ?[=$£€]? ?\d).*+\n(?:>.*+\n|\n(?=>))*+)", re.MULTILINE)  # "> 5 days" is a comparison.
+# "> 5 days" is a comparison, and ">>> " a prompt.
+_QUOTE = re.compile(r"^>(?! ?[=$£€]? ?\d|>> ).*+\n(?:>.*+\n|\n(?=>))*+", re.MULTILINE)
 _QUOTE_MARKS = re.compile(r"^>[> ]*+", re.MULTILINE)
 _STAMP = re.compile(r"EMAIL|\d:\d\d")
 _WROTE = re.compile(r"(?<!\bI )(?<!\b[Ww]e )(?:wrote|schrieb|a écrit|escribió|escreveu|skrev|schreef|написал)")
@@ -34,8 +35,8 @@ _HEADER_LINES = 8
 
 def split_quotes(lines: list[str], depth: int = 0) -> tuple[list[str], list[str]]:
     """The lines of the newest message, with any that it forwards, and the lines of those that it answers."""
-    head = "\n".join(line[:_MAX_LINE] for line in lines[:_MAX_LINES]).rstrip()
-    if depth == _MAX_DEPTH or head.startswith("\n") or not _MAY_QUOTE.search(head):
+    head = "\n".join(line[:_MAX_LINE] for line in lines[:_MAX_LINES])
+    if depth == _MAX_DEPTH or not _MAY_QUOTE.search(head):
         return _split_marked(lines)
 
     from quotequail import unwrap
@@ -61,7 +62,7 @@ def split_quotes(lines: list[str], depth: int = 0) -> tuple[list[str], list[str]
 
 def _is_attribution(line: str) -> bool:
     """A mail program names the hour or the address. "On 3 May, your agent wrote:" is the sender's own story."""
-    return bool(_STAMP.search(line) and _WROTE.search(line))
+    return bool(_STAMP.search(line) and _WROTE.search(line)) and " you" not in line
 
 
 def _is_mail(parts: dict[str, str], opening: str) -> bool:
@@ -72,13 +73,13 @@ def _is_mail(parts: dict[str, str], opening: str) -> bool:
 
 
 def _without_headers(lines: list[str]) -> list[str]:
-    """A subject of several words stays, since it may be the whole request."""
+    """The subject stays, since it may be the whole request, unless it is the one word of a forwarded message."""
     subjects: list[str] = []
     for position, line in enumerate(lines[: 2 * _HEADER_LINES]):
         header = _HEADER.match(line)
         if line and not header and not (position == 0 and line.endswith(":")):
             return subjects + lines[position:]
-        if header and header["subject"] and " " in line[header.end() :]:
+        if header and header["subject"] and (" " in line[header.end() :] or not lines[0].startswith("---")):
             subjects = [line[header.end() :]]
     return subjects + lines[2 * _HEADER_LINES :]
 

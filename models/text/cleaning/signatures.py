@@ -6,13 +6,14 @@ a dash, and with it the request, so here each line goes only if it looks like pa
 
 import re
 from functools import cache
+from itertools import takewhile
 
 REQUEST_WORD = (
     r"(?:please|pls|i|my|me|it|is|not?|how|why|what|where|when|also|still|need|want|help(?! ?desk)|urgent|asap|cancel"
     r"|refund|return|exchange|replace|change|update|reset|close|delete|stop|unsubscribe|send|call|fix|(?:un)?block"
     r"|order|card|password|pin|login|invoice|payment|delivery|cancellation|replacement|chargeback|complaint|fraud|error"
     r"|problem|issue|lost|stolen|broken|late|wrong|missing|failed|declined|damaged|b?locked|expired|charged"
-    r"|track|shipment|renew|upgrade|downgrade|remove|add|verify|activate|confirm|dispute|balance"
+    r"|track|shipment|renew|upgrade|downgrade|remove|add|verify|activate|confirm|dispute|balance|resend|terminate"
     r"|bitte|hilfe|kündigung|stornieren|annuler|remboursement|cancelar|reembolso|ayuda)s?\b"
 )
 """Words that no name or job title holds. They tell "Cancel Order" from "Ann Lee"."""
@@ -38,8 +39,18 @@ _FOOTER = re.compile(
     r"|if you (?:are not the (?:intended|named)|(?:have )?received this (?:e-?mail|message|communication) in error))",
     re.IGNORECASE,
 )
-_PERSONAL = re.compile(r"\b(?:i|my|me|refund|cancel)\b|\?|^p\.? ?s\b", re.IGNORECASE)
+# A footer never speaks in the first person, and asks only a few things.
+_PERSONAL = re.compile(
+    r"\b(?:i|my|me|we (?:need|want)|refund|cancel)\b|\?|^p\.? ?s\b"
+    r"|please (?!notify|delete|destroy|erase|contact|inform|advise|consider|note|do not|let|reply|return|immediately)",
+    re.IGNORECASE,
+)
 _CONTACT = re.compile(r"\b(?:EMAIL|PHONE|URL|ADDRESS)\b")
+_ON_A_CARD = re.compile(
+    rf"{_CONTACT.pattern}|\b(?:Ltd|Limited|Inc|LLC|LLP|PLC|GmbH|AG|Corp\w*|Co|Company|Group|University|Department|Team"
+    r"|Head|Manager|Director|Officer|Engineer|Developer|Analyst|Assistant|Consultant|Specialist|Coordinator|Executive"
+    r"|Administrator|Representative|Accountant|President|Founder|Owner|Partner|Lead|Sales|Marketing|C[EFOT]O|VP)\b"
+)
 _LABEL = re.compile(r"\b(?:tel|phone|mobile|mob|cell|fax|e-?mail|web|[a-z])\b[.:]?(?= ?[A-Z]{3})", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_][\w'’.-]*+")
 _PARTICLES = frozenset(
@@ -48,6 +59,8 @@ _PARTICLES = frozenset(
 _SENTENCE_ENDS = ("?", "？", "。", "！", "؟")
 _NAME_WORDS = 4
 _CARD_WORDS = 12
+_CARD_LINES = 12
+_LONGEST_FOOTER = 2000
 _SHORT_LINE = 120
 _MAX_LINES = 60
 """A signature is looked for in this many last lines."""
@@ -55,72 +68,68 @@ _MAX_LINES = 60
 
 def without_signature(lines: list[str]) -> list[str]:
     """The first line always stays, and so does any line after a signature that is not part of it."""
-    start = max(1, len(lines) - _MAX_LINES)
-    kept, position = lines[:start], start
-    is_signed = False
+    position = max(1, len(lines) - _MAX_LINES)
+    kept = lines[:position]
     while position < len(lines):
-        previous = (kept[-1] or kept[-2]) if len(kept) > 1 else kept[-1]
+        previous = next(filter(None, reversed(kept[-2:])), "")
         # A colon announces more, such as an error message between rules.
-        announced = previous.endswith(":")
-        length = 0 if announced or not lines[position] else _signature_length(lines, position, previous, is_signed)
-        if length:
-            is_signed = True
-        elif lines[position] or kept[-1]:
+        may_close = lines[position] and not previous.endswith(":")
+        is_apart = not lines[position - 1] and previous.endswith((".", "?", "!"))
+        length = _signature_length(lines[position], lines[position + 1 :], is_apart) if may_close else 0
+        if not length and (lines[position] or kept[-1]):
             kept.append(lines[position])
         position += length or 1
     return kept
 
 
-def _signature_length(lines: list[str], position: int, previous: str, is_signed: bool) -> int:
-    """How many lines from this one on are a signature or a footer."""
-    line, below = lines[position], lines[position + 1 :]
+def _signature_length(line: str, below: list[str], is_apart: bool) -> int:
+    """How many lines, from this one on, are a signature or a footer."""
     if _FOOTER.match(line):
-        return _footer_length(lines[position:])
+        return len(list(takewhile(_is_legal, [line, *below])))
     if len(line) > _SHORT_LINE:
         return 0
     sign_off, sent_from = _phrases()
-    if sent_from.fullmatch(line) and not _REQUEST_WORD.search(line.replace(" my ", " ")):
-        return 1
-    gap = int(below[:1] == [""])
-    following = below[gap] if len(below) > gap else ""
-    with_name = 1 + gap + _card_length(below[gap:])
-    if _RULE.fullmatch(line):
-        return with_name if _is_name(following) else int(not following or bool(_FOOTER.match(following)))
-    if match := sign_off.match(line):
-        if name := line[match.end() :]:
-            return 1 + _card_length(below) if _is_name(name) else 0
-        if _is_name(following):
-            return with_name
-        is_plain_name = line.endswith(",") and following.isalpha() and not gap and _is_name(following.title())
-        return 2 + _card_length(below[1:]) if is_plain_name else int(not following.endswith(_SENTENCE_ENDS))
-    if is_signed and _CONTACT.search(line) and _is_card_line(line):
-        return 1 + _card_length(below)
-    is_apart = not lines[position - 1] and previous.endswith((".", "?", "!"))
-    return _name_card_length(line, below) if is_apart else 0
-
-
-def _name_card_length(line: str, below: list[str]) -> int:
-    """A signature with no known sign-off: a last "Ann", or a name above contact details."""
-    if _REQUEST_WORD.search(line):
+    if sent_from.fullmatch(line):
+        return int(not _REQUEST_WORD.search(line.replace(" my ", " ")))
+    closing = sign_off.match(line) or _RULE.fullmatch(line)
+    if closing and closing.end() == len(line):
+        return _closing_length(line, below)
+    if closing:  # "Thanks, Ann"
+        return 1 + _card_length(below) if _is_name(line[closing.end() :]) else 0
+    if not is_apart or not _is_name(line):
         return 0
-    if not any(below):
-        return int(bool(_LONE_NAME.fullmatch(line)))
-    length = 1 + _card_length(below)
-    return length if _is_name(line) and any(map(_CONTACT.search, below[: length - 1])) else 0
+    # With no sign-off, a name must be the last line, or stand above a title or contact details.
+    length = _card_length(below)
+    return 1 + length if length or (not any(below) and _LONE_NAME.fullmatch(line)) else 0
 
 
-def _footer_length(lines: list[str]) -> int:
-    """A footer runs to the end of its paragraph, and never speaks in the first person."""
-    return next((n for n, line in enumerate(lines) if not line or _PERSONAL.search(line[:2000])), len(lines))
+def _closing_length(line: str, below: list[str]) -> int:
+    """How many lines go with a sign-off or a rule that fills its line."""
+    index, following = next(((index, other) for index, other in enumerate(below) if other), (0, ""))
+    if _phrases()[0].fullmatch(following):  # Another sign-off, which only looks like a name.
+        return 1
+    is_lower_case_name = line.endswith(",") and following.isalpha() and _is_name(following.title())
+    if is_lower_case_name or _is_name(following):
+        return 2 + index + _card_length(below[index + 1 :])
+    if _RULE.fullmatch(line):
+        return int(not following or _FOOTER.match(following) is not None)
+    is_within_message = following.endswith(_SENTENCE_ENDS) or (line.islower() and following[:1].islower())
+    return int(not is_within_message)
+
+
+def _is_legal(line: str) -> bool:
+    return bool(line) and len(line) <= _LONGEST_FOOTER and not _PERSONAL.search(line)
 
 
 def _card_length(lines: list[str]) -> int:
-    return next((n for n, line in enumerate(lines) if not _is_card_line(line)), len(lines))
+    """How many of the lines under a name belong to it: up to the last with a title, a company or contact details."""
+    card = takewhile(lambda line: not line or _is_card_line(line), lines[:_CARD_LINES])
+    return max((number for number, line in enumerate(card, 1) if _ON_A_CARD.search(line)), default=0)
 
 
 def _is_card_line(line: str) -> bool:
     """Whether a line holds only names, titles and contact details."""
-    if not line or len(line) > _SHORT_LINE or line.endswith(("?", "!")):
+    if len(line) > _SHORT_LINE or line.endswith(("?", "!")):
         return False
     words = _WORD.findall(_LABEL.sub("", line.partition("Sent from")[0]))
     is_shouted = sum(word.isupper() and not _CONTACT.match(word) for word in words) > 2

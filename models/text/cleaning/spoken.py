@@ -16,11 +16,15 @@ _MORE_DIGITS = "oh nought naught double triple treble doble zwo vingts meia koso
 _DIGIT_CHARACTERS = "〇零一二三四五六七八九幺壹贰叁肆伍陆柒捌玖공영일이삼사오육칠팔구⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉⓪①②③④⑤⑥⑦⑧⑨"
 _UNSPACED_DIGITS = "ゼロ|れい|いち|に|さん|よん|ご|ろく|なな|はち|きゅう|ศูนย์|หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า"
 _FILLERS = (
-    "and|then|dash|hyphen|space|uh+|um+|er|ah|o|y|e|et|und|on|hundred|thousand|cents?|mille|mil|cien(?:to)?|mươi|puluh"
+    "and|then|next|dash|hyphen|space|comma|uh+|um+|er|ah|mhm|ok|okay|yes|yeah|so|sorry|it['’]s|o|y|e|et|und|on"
+    "|hundred|thousand|cents?|mille|mil|cien(?:to)?|mươi|puluh"
 )
 
 _UNSPACED_DIGIT = rf"[{_DIGIT_CHARACTERS}]|{_UNSPACED_DIGITS}"
-_TWO_UNSPACED_DIGITS = re.compile(rf"(?:{_UNSPACED_DIGIT})\W{{0,3}}+(?:{_UNSPACED_DIGIT})")
+# Opening with plain alternatives lets `re` skip ahead to their first characters.
+_TWO_UNSPACED_DIGITS = re.compile(
+    rf"(?:{'|'.join(_DIGIT_CHARACTERS)}|{_UNSPACED_DIGITS})\W{{0,3}}+(?:{_UNSPACED_DIGIT})"
+)
 _WORD = re.compile(rf"([a-zß-ɏʼЀ-ӿء-يऀ-ॣḀ-ỿ]++|{_UNSPACED_DIGIT})")
 _RUN = re.compile(
     rf"[\x01-\x03\d](?<![\x01-\x03\d].)[\x01-\x03\d]*+(?:{GAP}(?:(?:{_FILLERS}){GAP}){{0,2}}+[\x01-\x03\d]++)*+"
@@ -31,13 +35,16 @@ _CARD_DIGITS = 12
 
 
 def may_occur(lowered: str, words: list[bytes]) -> bool:
+    """Whether a text has two number words, which is the fewest that a PIN is said in."""
     known = _encoded_words()
-    if not known.isdisjoint(words) and sum(map(known.__contains__, words)) >= _FEWEST_WORDS:
+    if not known.isdisjoint(words) and len([word for word in words if word in known]) > 1:
         return True
     return not lowered.isascii() and _TWO_UNSPACED_DIGITS.search(lowered) is not None
 
 
-def without_spoken_numbers(text: str) -> str:
+def without_spoken_numbers(text: str, words: list[bytes]) -> str:
+    if text.isascii() and sum(map(_encoded_words().__contains__, words)) < _FEWEST_WORDS:
+        return text
     runs = _RUN.finditer(shadow_of(text))
     return masked(text, (run.span() for run in runs if len(run[0]) >= _PHONE_DIGITS and _is_long(run[0])), "NUMBER")
 
@@ -53,7 +60,8 @@ def masked(text: str, spans: Iterable[tuple[int, int]], placeholder: str) -> str
     kept, position = [], 0
     for start, end in spans:
         if start >= position:
-            kept.append(text[position:start])
+            is_glued = text[start - 1 : start].encode().isalpha()  # To a Latin letter, as in "pin1234".
+            kept.append(text[position:start] + " " * is_glued)
             position = end
     return placeholder.join([*kept, text[position:]])
 
