@@ -1,21 +1,10 @@
 """`turns=first`: keep the request that opens each conversation."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from app.formats.errors import FormatError
 from app.formats.rows import Row
-
-_HELLO = (
-    r"h+i+|he+y+a?|hel+o+|hiya|howdy|yo|greetings|dear|(?:good )?(?:morning|afternoon|evening)|good day|"
-    r"hola|buenas(?: tardes| noches)?|buenos d[ií]as|bonjour|bonsoir|salut|hallo|guten (?:tag|morgen|abend)|"
-    r"ciao|buongiorno|ol[aá]|oi|bom dia|boa tarde|привет|здравствуйте|你好|您好|こんにちは|안녕하세요|"
-    r"how are you(?: doing| today)?|(?:is )?any(?:one|body) (?:there|here)|are you there"
-)
-_ADDRESSEE = r"there|team|all|everyone|guys|folks|support|bot|again|sir|madam"
-_GREETING = re.compile(rf"(?:(?:{_HELLO}) (?:(?:{_ADDRESSEE}) )*)*+")
-_WORD = re.compile(r"\w+")
-_LONGEST_GREETING = 60
+from models.text.greetings import is_greeting
 
 
 def openings(rows: Iterable[Row], look_ahead: Iterable[Row]) -> Iterator[Row]:
@@ -39,11 +28,3 @@ def openings(rows: Iterable[Row], look_ahead: Iterable[Row]) -> Iterator[Row]:
         if index not in kept and not row.skip and row.text.strip():
             row.skip = "bare greeting" if is_greeting(row.text) else "not the opening request"
         yield row
-
-
-def is_greeting(text: str) -> bool:
-    """Whether a turn says hello and no more. One with no words, such as a waving hand, does."""
-    text = text.strip()
-    if len(text) > _LONGEST_GREETING:
-        return False
-    return bool(_GREETING.fullmatch("".join(f"{word} " for word in _WORD.findall(text.casefold()))))

@@ -12,6 +12,7 @@ import stopwordsiso
 from icu4py.breakers import WordBreaker
 
 from models.text.cleaning import PLACEHOLDERS
+from models.text.greetings import HELLO_WORDS
 
 MAX_CHARACTERS = 400
 MAX_WORD_LENGTH = 32
@@ -24,8 +25,8 @@ ENGLISH_GRAMMAR = frozenset(
     those through to u uh um until us very via want was we were whats wheres which will with would""".split()
 )
 ENGLISH_FILLERS = frozenset(
-    """able actually already anything available came come even find get gets getting give go going good got hello help
-    hey hi how kind kindly know let look looking looks lot made make many much needed needs no now oh ok okay one
+    """able actually already anything available came come even find get gets getting give go going good got help
+    how kind kindly know let look looking looks lot made make many much needed needs no now oh ok okay one
     possible really right said say saying says see seem seems show something sorry still sure take tell thank thanks
     thing things think though today told tomorrow tried try trying using wanna wanted wants way well what when where who
     why wondering yeah yes yesterday yet you your""".split()
@@ -35,6 +36,7 @@ NEGATIONS = frozenset(
     {"not", "cannot", "nicht", "kein", "keine", "pas", "non", "não", "niet", "geen", "inte", "ikke", "не", "不", "没有"}
 )
 
+_HELLOS = frozenset(HELLO_WORDS.split("|"))
 _PLACEHOLDER = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(PLACEHOLDERS)})(?![A-Za-z])")
 _CANNOT = re.compile(r"\b(?:can'?t|can not)\b")
 _NEGATED = re.compile(r"\b(?:ai|are|could|did|do|does|had|has|have|is|should|was|were|wo|would)n'?t\b")
@@ -80,7 +82,7 @@ class Language:
 
     def is_stop_word(self, word: str) -> bool:
         """Whether a word says nothing about most intents."""
-        return word not in NEGATIONS and (self._lists(word) or self.is_grammar(word))
+        return word not in NEGATIONS and (self._lists(word) or self.is_grammar(word) or word in _HELLOS)
 
     def is_grammar(self, word: str) -> bool:
         """Whether a word says nothing about any intent."""

@@ -1,7 +1,7 @@
 import pytest
 
 from app.formats.errors import FormatError
-from app.formats.openings import is_greeting
+from models.text.greetings import is_greeting
 from tests.formats.files import load, load_json
 
 
@@ -79,7 +79,9 @@ def test_openings_need_conversations():
         load("text\nmy card\n", turns="first")
 
 
-@pytest.mark.parametrize("text", ["Hi", "hiii!!", "Good morning, team", "hello, anyone there?", "👋", "Buenos días"])
+@pytest.mark.parametrize(
+    "text", ["Hi", "hiii!!", "Good morning, team", "hello, anyone there?", "👋", "Buenos días", "Dear Sir or Madam"]
+)
 def test_a_bare_greeting_is_one(text):
     assert is_greeting(text)
 

@@ -73,6 +73,7 @@ def test_lines_that_only_resemble_boilerplate_are_kept(text):
         f"{ASK}\n\nThanks, Ann",
         f"{ASK}\n\n-- \nAnn Lee\nHead of Sales",
         f"{ASK}\n\n- Ann",
+        f"Bom dia!\n{ASK}",
         f"{ASK}\n\nThanks in advance.\n\nSincerely,\nAnn",
         f"{ASK}\n\nRegards,\n\nAnn Lee\n\nHead of Sales\n\nAcme Ltd\n\nTel 020 7946 0000",
         f"Morning all,\n\n{ASK}\n\nThis is about order 48213. Please advise.\n\nSpeak soon,\nAnn",

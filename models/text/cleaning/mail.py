@@ -4,6 +4,7 @@ import re
 
 from models.text.cleaning.quotes import split_quotes
 from models.text.cleaning.signatures import REQUEST_WORD, without_signature
+from models.text.greetings import ADDRESSEE, HELLO
 
 # Helpdesk exports often put a whole email on one line.
 _FLATTENED_SEAMS = re.compile(
@@ -11,19 +12,12 @@ _FLATTENED_SEAMS = re.compile(
     r"|(?=Sent from my \w+$)|(?=On \w[^\n]{5,100} wrote:)|(?<= wrote: )|(?=-{3,9} ?Original Message)"
     r"|(?<=Original Message----- ))"
 )
-_HELLO = (
-    r"hi|hello|hey|hiya|dear|greetings|(?:good )?(?:morning|afternoon|evening)|good day|to whom it may concern"
-    r"|hallo|guten tag|sehr geehrte[rs]?|liebe[rs]?|bonjour|hola|estimad[oa]s?|buenos d[ií]as|buongiorno|ol[aá]|beste"
-)
-_ADDRESSEE = (
-    r"there|all|everyone|folks|guys|again|team|support|customer|services?|care|help ?desk|bank|sirs?|madam|or|and"
-    r"|und|damen|herren"
-)
 _TITLE = r"m[rs]s?\.?|dr\.?|herr|frau"
 _NAME = rf"(?!{REQUEST_WORD})(?-i:[A-Z][a-z]{{1,20}})"
+# A time of day takes no name: "Morning Delivery," may be the subject.
 _GREETING = re.compile(
-    rf"\A(?:{_HELLO})(?:(?<!ing)(?<!noon)(?: (?:{_TITLE}))?(?: {_NAME}){{1,2}}|, {_NAME}(?=[,!.]\n))?"
-    rf"(?:,?[ /](?:{_ADDRESSEE})\b){{0,4}} ?(?:[,!:]|\.?(?=\n))",
+    rf"\A(?:{HELLO})(?:(?<!ing)(?<!noon)(?: (?:{_TITLE}))?(?: {_NAME}){{1,2}}|, {_NAME}(?=[,!.]\n))?"
+    rf"(?:,?[ /](?:{ADDRESSEE})\b){{0,4}} ?(?:[,!:]|\.?(?=\n))",
     re.IGNORECASE,
 )
 _SUBJECT_PREFIX = re.compile(r"\A(?:(?:subject|re|fwd?|aw): *+)++", re.IGNORECASE)
