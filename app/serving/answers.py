@@ -1,18 +1,17 @@
 """Turns confidences into the answers of `classify` and of Rasa's `model/parse`."""
 
 import json
-import re
 from typing import Any
 
 import numpy as np
 
+from app.formats.rasa_payload import RASA_PAYLOAD
 from models.arrays import Floats
 from models.inference.model import Model
 from models.taxonomy.routing import NO_INTENT
 
 FALLBACK = "nlu_fallback"
 RASA_RANKING = 10
-_PAYLOAD = re.compile(r"/(?P<name>[^{@\s]+)(@(?P<confidence>[01](\.\d+)?))?\s*(?P<entities>\{.*\})?", re.DOTALL)
 
 
 def results(model: Model, confidences: Floats, top_k: int, threshold: float | None) -> list[dict[str, Any]]:
@@ -43,7 +42,7 @@ def rasa_result(model: Model, text: str, result: dict[str, Any]) -> dict[str, An
 
 def rasa_payload(text: str) -> dict[str, Any] | None:
     """The answer for a button's `/intent{"slot": "value"}`, which is no speech and passes through."""
-    if not (payload := _PAYLOAD.fullmatch(text.strip())):
+    if not (payload := RASA_PAYLOAD.fullmatch(text.strip())):
         return None
     try:
         given = json.loads(payload["entities"] or "{}", parse_constant=str)

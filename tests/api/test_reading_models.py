@@ -97,6 +97,7 @@ def test_parse_answers_as_rasa_does_with_known_intents_only(api, model):
         "intent_ranking": [{"name": "inform", "confidence": 1}],
         "entities": [{"entity": "city", "value": "Oslo", "start": 7, "end": 23}],
     }
+    assert parse("/SetSlots(city=New York)")["intent"] == {"name": "SetSlots", "confidence": 1}
     match = api.classify(model, [new])[0]["intent"]
     api.edit(model, "accept", intent_id=match["id"])
     assert parse(new)["intent"]["name"] == match["name"]

@@ -1,11 +1,11 @@
 """From a JSON record of any known shape to flat records, whose fields are then found like a table's columns."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from app.formats import names
+from app.formats.rasa_payload import RASA_PAYLOAD
 from app.formats.readers.json_stream import DECODER
 from app.formats.source import Source
 
@@ -17,7 +17,6 @@ _TURN_LISTS = ("messages", "conversations", "conversation", "turns", "dialog", "
 _RECORD_LISTS = ("utterances", "examples", "data", "items", "records", "results", "rows", "intents")
 _PART_LISTS = ("content", "parts")
 _TEXT_PARTS = (None, "text", "input_text")
-_RASA_PAYLOAD = re.compile(r"/[\w./-]+(?:@[\d.]+)?(?:\{.*|\(.*\))?", re.DOTALL)
 
 
 def flat_records(value: Any, source: Source) -> Iterator[Flat]:
@@ -41,7 +40,7 @@ def _rasa_tracker(record: Record) -> Iterator[Flat]:
     for event in _objects(record.get("events", [record])):
         if event.get("event") in ("user", "bot"):
             turn = _turn(event.get("text"), event["event"], record.get("sender_id"), event.get("timestamp"))
-            is_button = event["event"] == "user" and _RASA_PAYLOAD.fullmatch(turn["text"])
+            is_button = event["event"] == "user" and RASA_PAYLOAD.fullmatch(turn["text"])
             yield "button payload" if is_button else turn | {"message_id": _text(event.get("message_id"))}
 
 
