@@ -1,5 +1,6 @@
 """A job's progress on standard error: a line that is redrawn, or in a log file a line for each stage."""
 
+import math
 import shutil
 import sys
 
@@ -18,7 +19,7 @@ class Progress:
         if self._redraws:
             done = round(BAR_WIDTH * job.progress)
             bar = f"{'━' * done:·<{BAR_WIDTH}} {job.progress:4.0%}"
-            left = f"{job.eta_seconds:.0f} s left" if job.eta_seconds else ""
+            left = f"{math.ceil(job.eta_seconds)} s left" if job.eta_seconds else ""
             self._redraw(f"{job.stage:<24} {job.warning or f'{bar} {left}'}")
         elif (line := f"{job.stage}: {job.warning}" if job.warning else job.stage) != self._line:
             self._line = line

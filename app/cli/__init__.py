@@ -1,6 +1,5 @@
 """The `intentscope` command. Each command imports what it needs as it runs, so that `--help` is instant."""
 
-import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -143,6 +142,8 @@ def _reader(options: list[str] | None) -> dict[str, Any]:
 
 
 def _job(params: str | None, **options: Any) -> dict[str, Any]:
+    import json
+
     try:
         return options | {"params": json.loads(params or "{}", parse_constant=str)}
     except ValueError as error:
