@@ -106,6 +106,7 @@ def test_an_interrupt_cancels_the_job_and_spares_earlier_results(system, hub):
             assert user.answer() == "KeyboardInterrupt"
 
         assert user.ask(CLASSIFY) == "refund"
+        assert not has_ended(processes[0])
         assert system.query(select(Job.status)) == [Status.SUCCEEDED]
         assert len(system.query(select(Corpus))) == 1
         user.finish()
