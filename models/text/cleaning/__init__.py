@@ -3,9 +3,10 @@
 import re
 import unicodedata
 
-from models.text.cleaning.details import PLACEHOLDERS, without_details
+from models.text.cleaning.details import without_details
 from models.text.cleaning.mail import mail_body
 from models.text.cleaning.markup import without_html
+from models.text.cleaning.placeholders import PLACEHOLDERS
 
 __all__ = ["CLEANING_VERSION", "PLACEHOLDERS", "clean"]
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from models.text.cleaning import credential_words as words
 from models.text.cleaning.numbers import CURRENCY
-from models.text.cleaning.spoken import SPOKEN_DIGIT, masked, shadow_of
+from models.text.cleaning.placeholders import PLACEHOLDERS, masked
+from models.text.cleaning.spoken import SPOKEN_DIGIT, shadow_of
 
 Span = tuple[int, int]
 
@@ -46,7 +47,7 @@ _PHRASE = re.compile(r"\w++(?: \w++){1,5}(?=[.,]|$)", re.MULTILINE)
 _MIXED = re.compile(r"\d\D|\D\d|\w[@#$%^&*]|\w[!+]\w|^[!@#$%^&*]\w|[a-z]{2}[A-Z][a-z]+[A-Z]")
 _HARMLESS = re.compile(words.HARMLESS)
 _REMARK = re.compile(words.REMARK)
-_PLACEHOLDER = re.compile(r"#?(?:EMAIL|URL|NUMBER|PHONE|SECRET|HANDLE|ADDRESS)\b")
+_PLACEHOLDER = re.compile(rf"#?(?:{'|'.join(PLACEHOLDERS)})\b")
 
 
 def _telling_words(names: str) -> frozenset[bytes]:
@@ -71,10 +72,11 @@ def without_credentials(text: str) -> str:
 
 def _secrets(text: str, shadow: str) -> Iterator[Span]:
     """Each name is searched only as far as the next, which keeps the whole search linear."""
-    names = list(_NAME.finditer(shadow))
-    limits = [name.start() for name in names[1:]] + [len(text) + _REACH]
-    for name, limit in zip(names, limits, strict=False):
+    following = _NAME.search(shadow)
+    while name := following:
         start, end = name.span()
+        following = _NAME.search(shadow, end)
+        limit = following.start() if following else end + _REACH
         if shadow.endswith((" my ", " the ", " our ", " new ", " old "), 0, start):
             before = _BEFORE.search(shadow, max(0, start - _REACH), start)
             if before and (span := _code_or_token(text, shadow, before.start())):

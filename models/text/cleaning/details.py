@@ -1,4 +1,4 @@
-"""Placeholders for personal details."""
+"""Finds personal details, from the most distinct kind to the least."""
 
 import re
 import string
@@ -6,9 +6,6 @@ import string
 from models.text.cleaning import credentials, spoken
 from models.text.cleaning.handles import without_handles
 from models.text.cleaning.numbers import without_long_numbers, without_numbers
-
-PLACEHOLDERS = ("EMAIL", "URL", "PHONE", "NUMBER", "ADDRESS", "SECRET", "HANDLE")
-"""Plain words, which an encoder reads naturally and no bot takes for entity markup."""
 
 # In these scripts no space parts an address from the sentence around it.
 _UNSPACED = r"\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"

@@ -72,14 +72,9 @@ def mail_body(text: str) -> str:
 
 
 def _may_be_flattened(text: str) -> bool:
-    return (
-        "Dear " in text
-        or "egards" in text
-        or "incerely" in text
-        or "wrote:" in text
-        or "Sent from my" in text
-        or "Original Message" in text
-    )
+    """Every line of chat comes this way, and `in` is several times as fast as a pattern or a loop."""
+    has_courtesy = "Dear " in text or "egards" in text or "incerely" in text
+    return has_courtesy or "wrote:" in text or "Sent from my" in text or "Original Message" in text
 
 
 def _request(lines: list[str]) -> str:

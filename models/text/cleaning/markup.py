@@ -37,20 +37,17 @@ _MAX_TAGS = 1000
 def without_html(text: str) -> str:
     if "<" in text and _WRITTEN_IN_HTML.search(text):
         return _text_of(text)
-    return _unescaped(text)
-
-
-def _unescaped(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _text_of(page: str) -> str:
     """Quotes and signatures are marked as in plain mail, where it is decided whether they go."""
     from selectolax.lexbor import LexborHTMLParser
 
-    *parsed, last = page.split("<", _MAX_TAGS)
-    rest = _TAG.sub(" ", f"<{last}").replace("<", "&lt;") if len(parsed) == _MAX_TAGS else f"<{last}"
-    tree = LexborHTMLParser(_with_text_escaped("<".join(parsed) + rest))
+    *parsed, rest = page.split("<", _MAX_TAGS)
+    if len(parsed) == _MAX_TAGS:
+        page = "<".join(parsed) + _TAG.sub(" ", f"<{rest}").replace("<", "&lt;")
+    tree = LexborHTMLParser(_with_text_escaped(page))
     for node in reversed(tree.css("head, style, script, title")):  # Innermost first, while each is still in the tree.
         node.remove()
     for node in tree.css("div.gmail_quote"):

@@ -3,13 +3,14 @@
 import re
 from itertools import pairwise
 
-CURRENCY_SIGN = r"[$£€¥₹]"
-CURRENCY = rf"(?:{CURRENCY_SIGN}|(?i:dollars?|pounds?|euros?|usd|eur|gbp)\b)"
+from models.text.cleaning.placeholders import space_at
+
+CURRENCY = r"(?:[$£€¥₹]|(?i:dollars?|pounds?|euros?|usd|eur|gbp)\b)"
 GAP = r"(?:[^\w$£€¥₹%?!+=\x01-\x03]|[_ー\u3164]){1,12}+"
 """What may part the groups of one number: any spaces and marks but those of sums, prices and questions."""
 
 _YEAR = r"(?:19|20)\d\d"
-_MONEY = rf"{CURRENCY_SIGN} ?\d{{1,9}}+(?:[.,]\d{{1,3}}+){{0,4}}(?!\d)|\d{{1,9}}+(?:[.,]\d\d)? ?{CURRENCY}"
+_MONEY = rf"[$£€¥₹] ?\d{{1,9}}+(?:[.,]\d{{1,3}}+){{0,4}}(?!\d)|\d{{1,9}}+(?:[.,]\d\d)? ?{CURRENCY}"
 _DATE = rf"{_YEAR}[./-]\d\d?[./-]\d\d?(?:T[\d:.]{{2,15}}+Z?|\b(?![./-]\d))|\d\d?[./-]\d\d?[./-]{_YEAR}\b"
 _SHORT_DATE = r"[0-3]?\d/[0-3]?\d/\d\d"
 _TIME = r"[0-2]?\d(?::[0-5]\d){1,2}(?:[.,]\d{1,6})?"
@@ -29,7 +30,7 @@ _IBAN = re.compile(
     rf"(?:{GAP}(?=[A-Za-z]{{0,3}}\d)[A-Za-z\d]{{4}}\b){{1,6}}{GAP}(?=[A-Za-z]{{0,3}}\d)[A-Za-z\d]{{1,4}}\b"
 )
 
-# Phones, orders and the like.
+# Phones, orders and the like: groups of digits, or one token that holds digits.
 _NUMBER = re.compile(
     rf"(?<![A-Za-z\d])(?=[\d$£€¥₹+#(]|[A-Za-z]++-?#?[A-Za-z]*+\d)"
     rf"(?:(?P<kept>{_MONEY}|{_DATE}|\d{{4}}-\d\d-\d\d\b(?!-\d)|{_YEAR}(?:[ -]{_YEAR}\b){{1,7}}+(?![ -]\d))"
@@ -71,11 +72,9 @@ def _without_cards(match: re.Match[str]) -> str:
     pieces = [run] if is_one_number else _KEPT_IN_RUN.split(run)
     pieces[::2] = [_card_placeholder(piece) if len(piece) >= _CARD_DIGITS else piece for piece in pieces[::2]]
     masked = "".join(pieces)
-    if masked[0] != run[0] and _is_latin_letter(match.string[match.start() - 1 : match.start()]):
-        masked = f" {masked}"
-    if masked[-1] != run[-1] and _is_latin_letter(match.string[match.end() : match.end() + 1]):
-        masked = f"{masked} "
-    return masked
+    if masked == run:
+        return run
+    return space_at(match.string, match.start() - 1) + masked + space_at(match.string, match.end())
 
 
 def _card_placeholder(piece: str) -> str:
@@ -91,11 +90,10 @@ def _is_list(groups: list[str]) -> bool:
     if len(groups) < 3 or max(map(len, groups)) > 4:
         return False
     values = list(map(int, groups))
-    if max(values) < 1000 and len(set(map(len, groups))) > 2 and sum(map(len, groups)) < 15:
-        return True
-    if min(values) >= 1900 and max(values) < 2100:
-        return True
-    return all(a < b for a, b in pairwise(values)) and all(value < 1000 or value % 10 == 0 for value in values)
+    are_years = min(values) >= 1900 and max(values) < 2100
+    are_few = len(values) < 7 and set(map(len, groups)) == {1, 2, 3}
+    are_plain = all(value < 1000 or value % 10 == 0 for value in values)
+    return are_years or are_few or (are_plain and all(a < b for a, b in pairwise(values)))
 
 
 def _placeholder(match: re.Match[str]) -> str:
@@ -126,7 +124,3 @@ def _token_placeholder(token: str) -> str:
 
 def _n_digits(text: str) -> int:
     return sum(map(str.isdigit, text))
-
-
-def _is_latin_letter(character: str) -> bool:
-    return character.isascii() and character.isalpha()

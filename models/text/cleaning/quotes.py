@@ -5,6 +5,7 @@ all that follows a rule for an older message.
 """
 
 import re
+from itertools import islice
 
 # Its patterns are quadratic in a line's length, and its search for headers in the number of lines.
 _MAX_LINE = 160
@@ -14,6 +15,7 @@ _MAY_QUOTE = re.compile(r"^(?:---|___|\*?[\w -]{2,20}:)|:$", re.MULTILINE)
 # "> 5 days" is a comparison, and ">>> " a prompt.
 _QUOTE = re.compile(r"^>(?! ?[=$£€]? ?\d|>> ).*+\n(?:>.*+\n|\n(?=>))*+", re.MULTILINE)
 _QUOTE_MARKS = re.compile(r"^>[> ]*+", re.MULTILINE)
+_LEADS_UP = re.compile(r"(?::\n+| [^\W\d]++\n)\Z")  # A colon, or a sentence that has not ended.
 _STAMP = re.compile(r"EMAIL|\d:\d\d")
 _WROTE = re.compile(r"(?<!\bI )(?<!\b[Ww]e )(?:wrote|schrieb|a écrit|escribió|escreveu|skrev|schreef|написал)")
 _FORWARDED = re.compile(
@@ -90,13 +92,13 @@ def _split_marked(lines: list[str]) -> tuple[list[str], list[str]]:
     if ">" not in text:
         return lines, []
     own, quoted, position = [], [], 0
-    for _, quote in zip(range(_MAX_LINES), _QUOTE.finditer(text), strict=False):
+    for quote in islice(_QUOTE.finditer(text), _MAX_LINES):
         above = text[position : quote.start()]
         position = quote.end()
         before, _, lead = above.rstrip().rpartition("\n")
         if lead.endswith(":") and (_STAMP.search(lead) or _WROTE.search(lead)):
             above = _without_first_half(before)
-        elif lead.endswith(":") or (above.endswith(f"{lead}\n") and lead.rpartition(" ")[2].isalpha() and " " in lead):
+        elif _LEADS_UP.search(above[-_MAX_LINE:]):
             own.append(above + quote[0])
             continue
         own.append(above)

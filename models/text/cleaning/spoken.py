@@ -1,10 +1,10 @@
 """Numbers written in words, as transcripts of speech have them."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
 from models.text.cleaning.numbers import GAP
+from models.text.cleaning.placeholders import masked
 
 # In a text's shadow, each number word is a mark for each of its digits, padded to the word's length. The marks are
 # control characters, which a tidied text never holds.
@@ -53,17 +53,6 @@ def shadow_of(text: str) -> str:
     """The text in lower case, with marks in place of number words. Every character keeps its position."""
     parts = _WORD.split(text.replace("İ", "i").lower())  # The one letter whose lower case is longer.
     return "".join(map(_marks().get, parts, parts))
-
-
-def masked(text: str, spans: Iterable[tuple[int, int]], placeholder: str) -> str:
-    """Put the placeholder in each span. Spans come in order, and one that overlaps the last is passed over."""
-    kept, position = [], 0
-    for start, end in spans:
-        if start >= position:
-            is_glued = text[start - 1 : start].encode().isalpha()  # To a Latin letter, as in "pin1234".
-            kept.append(text[position:start] + " " * is_glued)
-            position = end
-    return placeholder.join([*kept, text[position:]])
 
 
 def _is_long(run: str) -> bool:
