@@ -17,9 +17,10 @@ _TIME = r"[0-2]?\d(?::[0-5]\d){1,2}(?:[.,]\d{1,6})?"
 _AMOUNT = r"\d{1,9}[.,]\d\d|\d{1,3}(?:,\d{3}){1,3}(?:\.\d\d)?|\d{1,3}(?:\.\d{3}){1,3},\d\d"
 _VERSION = r"\d{1,3}(?:\.\d++){1,3}(?::\d{2,5})?"
 
-# Cards and accounts: twelve digits or more, however they are grouped.
+# Cards and accounts: twelve digits or more, however they are grouped. Shorter runs are matched too, so that the
+# search does not start again from each of their groups.
 _BETWEEN_DIGITS = rf"{GAP}(?:(?:dash|hyphen|space|then|u[hm]){GAP})?+(?=\d)|(?<=\d{{4}})\+(?=\d{{4}})"
-_RUN = re.compile(rf"(?:[$£€¥₹+] ?\(?|\()?(?<!\d)\d(?:\d|(?:{_BETWEEN_DIGITS})\d){{11,}}+(?: ?{CURRENCY})?")
+_RUN = re.compile(rf"(?:[$£€¥₹+] ?\(?|\()?(?<!\d)\d(?:\d|(?:{_BETWEEN_DIGITS})\d){{5,}}+(?: ?{CURRENCY})?")
 _KEPT_IN_RUN = re.compile(
     rf"((?<!\d)(?:{_MONEY}|{_DATE}|(?<!\d[.,:/])(?:{_SHORT_DATE}|{_TIME}|{_AMOUNT}|{_VERSION})(?![.,:/]?\d))"
     r"|(?<=\d{4}),? \d\d?\Z)"  # A count after the last group: "..., 3 times".
@@ -65,9 +66,11 @@ def _iban_placeholder(match: re.Match[str]) -> str:
 
 def _without_cards(match: re.Match[str]) -> str:
     run = match[0]
-    if run.isdigit():  # It may be part of a longer code, which `without_numbers` takes whole.
+    if len(run) < _CARD_DIGITS or run.isdigit():  # Bare digits may be part of a code that `without_numbers` takes.
         return run
     lengths = list(map(len, _DIGITS.findall(run)))
+    if sum(lengths) < _CARD_DIGITS:
+        return run
     is_one_number = max(lengths) == 1 or lengths == [4, 4, 4, 4]
     pieces = [run] if is_one_number else _KEPT_IN_RUN.split(run)
     pieces[::2] = [_card_placeholder(piece) if len(piece) >= _CARD_DIGITS else piece for piece in pieces[::2]]
