@@ -104,6 +104,8 @@ class Connection:
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response
+        except httpx2.InvalidURL as error:
+            raise errors.InvalidError(f"The URL cannot be used. {error}") from None
         except httpx2.TransportError as error:
             raise errors.UnavailableError(f"Cannot reach the service at {self._shown_url}: {error}") from None
 

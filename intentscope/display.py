@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 Rows = Sequence[Mapping[str, Any]]
 """Each has a cell under every heading."""
 
-MAX_ROWS, MAX_CELL = 100, 120
+MAX_ROWS = 100
 ROWS_IF_CUT = 20
+MAX_CELL = 120
 NAME_WIDTH = 32
 PROSE_WIDTHS = {"Keywords": 2, "Example": 3, "Text": 1, "Summary": 1}
 """The columns that wrap, and their shares of the width that the others leave."""
@@ -23,7 +24,7 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def terminal_table(rows: Rows) -> "Table":
+def _terminal_table(rows: Rows) -> "Table":
     from rich.box import SIMPLE_HEAD
     from rich.cells import cell_len
     from rich.table import Table
@@ -51,7 +52,7 @@ def as_text(rows: Rows, caption: str) -> str:
         return printable(caption)
     console = Console(color_system=None, force_jupyter=False)
     with console.capture() as captured:
-        console.print(terminal_table(rows))
+        console.print(_terminal_table(rows))
     lines = [line.rstrip() for line in captured.get().splitlines() if line.strip()]
     return "\n".join([*lines, printable(caption)]).rstrip()
 

@@ -2,7 +2,9 @@
 
 import json
 import pickle
+import threading
 from datetime import date
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pandas as pd
 import pytest
@@ -154,6 +156,7 @@ def test_errors_name_their_cause(service, client, model, monkeypatch):
         (AccessError, "only classify", Client(service.url, api_key=CLASSIFY_KEY).models),
         (UnavailableError, f"at http://{nowhere}", Client(f"http://me:secret@{nowhere}").models),
         (InvalidError, "http://", lambda: Client(nowhere)),
+        (InvalidError, "port", Client("http://127.0.0.1:eighty").models),
         (InvalidError, "not both", lambda: Client(service.url, data_dir="data")),
         (NotFoundError, "Did you mean 'refund'", lambda: model.members("refnud")),
         (NotFoundError, "'a[?]b'", lambda: client.model("a?b").intents),
@@ -161,6 +164,23 @@ def test_errors_name_their_cause(service, client, model, monkeypatch):
     ]:
         with pytest.raises(kind, match=cause):
             attempt()
+
+
+def test_an_overloaded_service_is_asked_again():
+    statuses = [429, 200]
+
+    class Overloaded(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(statuses.pop(0))
+            self.end_headers()
+            self.wfile.write(b'{"items": [{"name": "production"}], "next_cursor": null}')
+
+    with HTTPServer(("127.0.0.1", 0), Overloaded) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        aliases = Client(f"http://127.0.0.1:{server.server_port}").aliases()
+        server.shutdown()
+
+    assert (aliases, statuses) == ([{"name": "production"}], [])
 
 
 def test_a_pickled_model_works_and_holds_no_key(model, monkeypatch):

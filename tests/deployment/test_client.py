@@ -146,6 +146,19 @@ def test_a_client_uses_the_server_of_its_data_directory_and_outlives_any_service
         assert user.ask("corpus.info.n_utterances") == "1"
 
 
+def test_waiting_for_a_job_outlasts_a_restart_of_the_server_and_does_not_take_its_place(system, hub):
+    api = system.serve()
+    with notebook(system) as user:
+        with hub.holding():
+            user.send(f"(result := {DISCOVER.format('held')}).info.n_intents")
+            hub.await_jobs()
+            stop(api.process)
+            system.serve(api.base_url.port)
+
+        assert user.answer() == "4"
+        assert len(user.family()) == 1
+
+
 def test_forked_copies_get_their_own_answers_and_leave_the_service_running(system):
     script = """
 import multiprocessing, intentscope
