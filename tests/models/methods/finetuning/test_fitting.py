@@ -145,6 +145,15 @@ def test_a_resumed_job_repeats_no_epoch(method, task_of, monkeypatch):
 
 
 @pytest.mark.usefixtures("exports")
+def test_a_job_resumed_after_its_last_epoch_draws_the_same_final_kmeans(task_of):
+    task = task_of(n_intents=12)
+
+    whole, resumed = (fit("cdac_plus", task, preset="paper", refinement_epochs=0) for _ in range(2))
+
+    assert resumed.clusters.tolist() == whole.clusters.tolist()
+
+
+@pytest.mark.usefixtures("exports")
 def test_a_checkpoint_that_was_cut_short_is_passed_over(task_of):
     task = task_of()
     whole = fit("cocoid", task)
