@@ -1,77 +1,134 @@
-"""From a corpus and its embeddings to a whole model: discover, assign, inherit and describe."""
+"""A job, from a corpus and its embeddings to a whole model: seed, discover, assign, inherit, carry and describe."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from models.arrays import UNLABELED, Ints
-from models.describing.summaries import Profile, profile
+from models.arrays import UNLABELED, Floats, evenly
+from models.describing import review
+from models.describing.names import NAMELESS
+from models.describing.summaries import Summary, summarise
 from models.errors import ModelError
 from models.inference.entries import Entries
-from models.inference.membership import assign
-from models.inference.model import Model
+from models.inference.membership import Membership, Scorer, assign
+from models.inference.model import IntentModel
 from models.methods.discovery import Discovery, discover
 from models.methods.interface import Task
-from models.taxonomy.edits import Intent
-from models.taxonomy.inheritance import Base, Seeds, inherit, seeds_of
-from models.taxonomy.routing import Decisions, Taxonomy, new_intent_id
-from models.text.corpus import Corpus
+from models.taxonomy.carrying import carry
+from models.taxonomy.history import History
+from models.taxonomy.inheritance import NEW_TEXT, Base, inherit
+from models.taxonomy.intents import Intent, new_intent_id
+from models.taxonomy.routing import Taxonomy, Verdicts
+from models.taxonomy.seeds import Seeds, seeds_of
+from models.text.corpus import ABSENT, Corpus, positions
+
+CHECKED_TEXTS = 20_000
 
 
 @dataclass(frozen=True)
-class Built:
-    model: Model
+class Trained:
+    """All that takes long. Its model has no edits yet, and its new intents have no names."""
+
+    corpus: Corpus
+    task: Task
     discovery: Discovery
-    placements: Entries
-    row_entries: Ints
-    """For each row of the corpus, its entry in `placements` and `decisions`."""
-    decisions: Decisions
-    profiles: dict[str, Profile]
+    membership: Membership
+    model: IntentModel
 
 
-def build(corpus: Corpus, task: Task, method: str, parameters: Any, base: Base | None = None) -> Built:
-    """Run `task` on the corpus's texts. The base's edits join its labels."""
-    seeds = seeds_of(corpus, base)
-    room = None if task.n_intents is None else _room(task.n_intents, seeds)
-    trained = np.unique(seeds.of_text[seeds.of_text != UNLABELED])
+@dataclass(frozen=True)
+class Result:
+    taxonomy: Taxonomy
+    verdicts: Verdicts
+    """Of the trained model's entries."""
+    summaries: dict[str, Summary]
+
+
+def base_of(corpus: Corpus, model: IntentModel, entries: Entries, decisions: Collection[int]) -> Base:
+    found = positions(entries.keys, model.rekeying(corpus.keys), np.argsort(entries.keys, kind="stable"))
+    of_entry = (entries.parts(model.taxonomy, model.threshold), entries.clusters, entries.labels)
+    return Base(model.taxonomy, decisions, *(np.where(found == ABSENT, NEW_TEXT, each[found]) for each in of_entry))
+
+
+def train(corpus: Corpus, task: Task, method: str, parameters: Any, history: History, base: Base | None) -> Trained:
+    """The task's labels are made here, from the corpus's and from the history."""
+    seeds = seeds_of(corpus, history, base)
+    room = None if task.n_intents is None else _room(task.n_intents, seeds, history)
+    taught = np.unique(seeds.of_text[seeds.of_text != UNLABELED])
     seeded_task = replace(
         task,
-        labels=np.where(seeds.of_text == UNLABELED, UNLABELED, np.searchsorted(trained, seeds.of_text)),
-        label_names=[seeds.names[seed] for seed in trained],
-        n_intents=None if room is None else len(trained) + room,
+        labels=np.where(seeds.of_text == UNLABELED, UNLABELED, np.searchsorted(taught, seeds.of_text)),
+        label_names=[seeds.intents[seed].name for seed in taught],
+        n_intents=None if room is None else max(len(taught) + room, 1),
         progress=task.progress.part(0, 0.9),
     )
     discovery = discover(seeded_task, method, parameters)
-    assigned = assign(corpus, seeds, trained, discovery, room, replace(task, progress=task.progress.part(0.9, 0.95)))
+    scorer = Scorer(corpus, discovery.classifier, discovery.embeddings)
+    membership = assign(scorer, seeds, taught, room, task.progress.part(0.9, 0.95))
+    _doubt_labels(membership, task.embeddings)
 
+    taxonomy = _draft(seeds, membership, discovery.classifier.threshold, base)
+    model = IntentModel(discovery.classifier, membership.sources, membership.pins, taxonomy)
+    return Trained(corpus, task, discovery, membership, model)
+
+
+def conclude(trained: Trained, history: History, trained_at: int) -> Result:
+    """Apply the history, which may have grown since the revision that the job was trained at, and name the intents."""
+    corpus, task, threshold = trained.corpus, trained.task, trained.model.threshold
+    entries, entry_texts = trained.membership.entries, trained.membership.entry_texts
     task.progress.report("describing", 0.95)
-    of_cluster = seeds.intents + [Intent(new_intent_id(), "") for _ in assigned.sources[len(seeds.intents) :]]
-    draft = Taxonomy(list({intent.id: intent for intent in of_cluster}.values()), [intent.id for intent in of_cluster])
-    decisions = assigned.placements.decide(draft, discovery.classifier.threshold)
-    intents = inherit(draft.intents, decisions.intents[: len(corpus.texts)], seeds)
-    profiles = profile(
-        intents,
-        assigned.placements,
-        decisions,
-        described={intent.id for intent in intents},
-        texts_of=lambda entries: {entry: corpus.texts[assigned.entry_texts[entry]] for entry in entries.tolist()},
-        embeddings_of=lambda entries, _: task.embeddings[assigned.entry_texts[entries]],
+    parts = entries.parts(trained.model.taxonomy, threshold)[: len(corpus.texts)]
+    taxonomy = carry(trained.model.taxonomy, history, trained_at, corpus, parts, entries.points)
+    verdicts = entries.decide(taxonomy, threshold)
+    summaries = summarise(
+        taxonomy.intents,
+        entries,
+        verdicts,
+        described=taxonomy.index,
+        texts_of=lambda chosen: {entry: corpus.texts[entry_texts[entry]] for entry in chosen.tolist()},
+        embeddings_of=lambda chosen, _: task.embeddings[entry_texts[chosen]],
         encoder=task.encoder,
     )
-    named = [profiles[intent.id].naming(intent) for intent in intents]
-    taxonomy = Taxonomy(named, [named[draft.index[intent_id]].id for intent_id in draft.cluster_intents])
-    label_clusters = {label: cluster for cluster, label in enumerate(corpus.label_names)}
-    model = Model(discovery.classifier, assigned.sources, assigned.pins, label_clusters, taxonomy)
-    return Built(model, discovery, assigned.placements, assigned.row_entries, decisions, profiles)
+    names = {intent_id: each.description.name for intent_id, each in summaries.items() if each.description}
+    found = [replace(intent, name=intent.name or names.get(intent.id, NAMELESS)) for intent in taxonomy.found]
+    taxonomy = Taxonomy(found, taxonomy.cluster_intents, taxonomy.label_intents, taxonomy.edits)
+    return Result(taxonomy, verdicts, summaries)
 
 
-def _room(n_intents: int, seeds: Seeds) -> int:
+def _room(n_intents: int, seeds: Seeds, history: History) -> int:
     """How many new intents may be found."""
-    settled = len({intent.id for intent in seeds.intents if not intent.dismissed})
+    owners = [history.parts.owner(seed.id) if seed.edited else seed for seed in seeds.intents]
+    settled = len({owner.id for owner in owners if not owner.dismissed})
     if settled > n_intents:
         raise ModelError(
-            f"n_intents is {n_intents}, but the labels and the base model's edits already make {settled} intents. "
+            f"n_intents is {n_intents}, but the labels and the edits already make {settled} intents. "
             "Raise n_intents, or set base_model_id to null to leave the edits behind."
         )
     return n_intents - settled
+
+
+def _doubt_labels(membership: Membership, embeddings: Floats) -> None:
+    """Judged in the frozen encoder's space, since training moves a mislabeled text over to its label."""
+    entries = membership.entries
+    pool = np.union1d(*(evenly(np.flatnonzero(rows), CHECKED_TEXTS) for rows in (entries.labeled, ~entries.labeled)))
+    points = embeddings[membership.entry_texts[pool]]
+    suspects = review.suspect_labels(points, entries.labels[pool], entries.likelier[pool], review.MAX_SUSPECTS)
+    for rank, (row, cluster) in enumerate(suspects, start=1):
+        entries.doubts[pool[row]], entries.likelier[pool[row]] = 1 / rank, cluster
+
+
+def _draft(seeds: Seeds, membership: Membership, threshold: float, base: Base | None) -> Taxonomy:
+    """An intent for each seed and new cluster, with the base's id and name where it has the same members."""
+    of_cluster = seeds.intents + [Intent(new_intent_id(), "") for _ in membership.sources[len(seeds.intents) :]]
+    intents = list({intent.id: intent for intent in of_cluster}.values())
+    draft = Taxonomy(intents, [intent.id for intent in of_cluster], seeds.label_intents)
+    if not base:
+        return draft
+    parts = membership.entries.parts(draft, threshold)[: len(base.parts)]
+    formers = [replace(each, name="") if each.name.startswith(NAMELESS) else each for each in seeds.formers]
+    heirs = inherit(intents, parts, formers, base.parts)
+    ids = {intent.id: heir.id for intent, heir in zip(intents, heirs, strict=True)}
+    label_intents = {label: ids[part] for label, part in seeds.label_intents.items()}
+    return Taxonomy(heirs, [ids[intent.id] for intent in of_cluster], label_intents)

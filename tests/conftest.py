@@ -9,6 +9,7 @@ pytest_plugins = [
     "tests.fixtures.building",
     "tests.fixtures.servers",
     "tests.fixtures.deployments",
+    "tests.fixtures.local",
 ]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)

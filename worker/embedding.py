@@ -16,7 +16,7 @@ from models.arrays import Floats, Ints
 from models.encoding.runtime import Encoder
 from models.encoding.source import EncoderSource
 from models.progress import Progress
-from models.text.corpus import ABSENT, Corpus, positions
+from models.text.corpus import ABSENT, Corpus
 
 SHARD, SHARD_TEXTS = "embeddings.safetensors", 16_384
 
@@ -68,12 +68,11 @@ def embed(corpus: Corpus, encoder: Encoder, cache: EmbeddingCache, progress: Pro
     """The embeddings of the corpus's texts, and how many had to be computed."""
     embeddings = np.empty((len(corpus.texts), encoder.width), dtype=np.float32)
     missing = np.ones(len(corpus.texts), dtype=bool)
-    order = np.argsort(corpus.keys)
     for name, keys, vectors in cache.shards():
         progress.report("embedding", 0)
-        found = positions(corpus.keys[order], keys)
-        needed = (found != ABSENT) & missing[order[found]]
-        embeddings[order[found[needed]]], missing[order[found[needed]]] = vectors[needed], False
+        found = corpus.find(keys)
+        needed = (found != ABSENT) & missing[found]
+        embeddings[found[needed]], missing[found[needed]] = vectors[needed], False
         if not needed.all():  # Its other texts have left the corpus.
             cache.remove(name)
             cache.add(keys[needed], vectors[needed])

@@ -7,7 +7,20 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from app import console
-from app.api import aliases, classify, corpora, edits, exports, health, insights, intents, jobs, models, uploads
+from app.api import (
+    aliases,
+    classify,
+    corpora,
+    decisions,
+    edits,
+    exports,
+    health,
+    insights,
+    intents,
+    jobs,
+    models,
+    uploads,
+)
 from app.api.bodies import Room, with_large_bodies
 from app.api.errors import PROBLEMS, describe_problems, handle_errors
 from app.api.guard import Guard
@@ -42,7 +55,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.service, app.state.metrics = service, Metrics(service.store)
     app.state.room = Room(2 * settings.max_json_mb * 2**20)  # For two of the largest, so that one holds up no other.
     # Routes are tried in order, and classification is the one that a bot waits for.
-    for resource in (classify, uploads, corpora, jobs, models, intents, edits, insights, exports, aliases):
+    for resource in (classify, uploads, corpora, decisions, jobs, models, intents, edits, insights, exports, aliases):
         app.include_router(with_large_bodies(resource.router), prefix="/v1", responses=PROBLEMS)
     app.include_router(health.router, responses=PROBLEMS)
     console.mount(app)

@@ -14,7 +14,7 @@ from app.formats.limits import Limits
 from app.formats.text import check_text
 from app.service import Service
 from app.serving import answers
-from models.inference.model import Model
+from models.inference.model import IntentModel
 
 router = APIRouter(prefix="/models/{model_id}", tags=["classify"])
 LiveText = Annotated[str, StringConstraints(max_length=Limits().text_length), AfterValidator(check_text)]
@@ -99,7 +99,7 @@ async def parse(model_id: ModelRef, body: ParseRequest, request: Request) -> dic
 
 async def _classify(
     request: Request, id_or_alias: str, texts: Sequence[str], top_k: int, threshold: float | None
-) -> AsyncIterator[tuple[Model, list[dict[str, Any]]]]:
+) -> AsyncIterator[tuple[IntentModel, list[dict[str, Any]]]]:
     """The results, a piece of the request at a time."""
     service: Service = request.app.state.service
     loaded = await service.catalog.get(id_or_alias)

@@ -4,9 +4,10 @@ from typing import Annotated, Any, Self
 from fastapi import APIRouter, Query
 from pydantic import Field, model_validator
 
-from app.api.common import MAX_BATCH, Body, Id, Listing, Name, PagingDep, Read, ServiceDep, StoreDep, UtteranceId
-from app.store import corpora, imports, rows
-from app.store.imports import Imported, ImportReport, Source
+from app.api.common import MAX_BATCH, Body, Id, Listing, PagingDep, Read, ServiceDep, StoreDep, UtteranceId
+from app.store import corpora, erasing, imports
+from app.store.imports import Imported
+from app.store.uploads import ImportReport, Source
 
 router = APIRouter(prefix="/corpora", tags=["corpora"])
 
@@ -17,6 +18,8 @@ class CorpusSummary(Read):
     n_utterances: int = Field(examples=[520])
     n_labeled: int = Field(examples=[92])
     n_labels: int = Field(examples=[11])
+    revision: int
+    """Rises with each change and decision. Labels can send it back as If-Match."""
     created_at: datetime
 
 
@@ -37,28 +40,26 @@ class ImportRead(Read):
     id: str
     source: Source
     filename: str | None
+    n_utterances: int
+    """The corpus's rows that it has."""
     n_added: int
+    """Those of them that no earlier import has."""
+    n_exclusive: int
+    """Those that no other import has, which deleting it would remove."""
     report: ImportReport
     created_at: datetime
 
 
-class UtteranceRead(Read):
-    id: int
-    text: str
+class UtteranceFields(Read):
+    text: str = Field(examples=["The battery won't charge past half."])
     label: str | None
     external_id: str | None
     conversation_id: str | None
     timestamp: datetime | None
 
 
-class Labeling(Body):
-    utterance_id: UtteranceId
-    label: Name | None = Field(examples=["track_order"])
-    """Null takes the label away."""
-
-
-class Labelings(Body):
-    labels: list[Labeling] = Field(min_length=1, max_length=MAX_BATCH)
+class UtteranceRead(UtteranceFields):
+    id: int
 
 
 class Erasure(Body):
@@ -85,7 +86,7 @@ def list_corpora(store: StoreDep, paging: PagingDep) -> Any:
 
 @router.get("/{corpus_id}")
 def get_corpus(corpus_id: str, store: StoreDep) -> CorpusRead:
-    return CorpusRead.of(imports.latest(store, corpus_id))
+    return CorpusRead.of(imports.with_latest_report(store, corpora.get(store, corpus_id)))
 
 
 @router.delete("/{corpus_id}", status_code=204)
@@ -105,17 +106,12 @@ def list_corpus_utterances(corpus_id: str, store: StoreDep, paging: PagingDep) -
     return corpora.utterances(store, corpus_id, paging)
 
 
-@router.put("/{corpus_id}/labels")
-def set_labels(corpus_id: str, body: Labelings, store: StoreDep) -> CorpusRead:
-    """Set or remove labels, for the next job. Existing models stay as they are."""
-    rows.set_labels(store, corpus_id, {each.utterance_id: each.label for each in body.labels})
-    return get_corpus(corpus_id, store)
-
-
 @router.post("/{corpus_id}/erase")
-def erase_utterances(corpus_id: str, body: Erasure, store: StoreDep) -> Erased:
-    """Remove rows or whole conversations from the corpus and from its models."""
-    return Erased(n_erased=rows.erase(store, corpus_id, body.utterance_ids, body.external_ids, body.conversation_ids))
+def erase_utterances(corpus_id: str, body: Erasure, service: ServiceDep) -> Erased:
+    """Remove rows or whole conversations from the corpus and from its models, and keep them out of later imports."""
+    n_erased = erasing.erase(service.store, corpus_id, body.utterance_ids, body.external_ids, body.conversation_ids)
+    service.catalog.refresh()
+    return Erased(n_erased=n_erased)
 
 
 @router.get("/{corpus_id}/imports", response_model=Listing[ImportRead])
@@ -125,6 +121,7 @@ def list_imports(corpus_id: str, store: StoreDep, paging: PagingDep) -> Any:
 
 
 @router.delete("/{corpus_id}/imports/{import_id}", status_code=204)
-def delete_import(corpus_id: str, import_id: str, store: StoreDep) -> None:
-    """Remove an import's rows from the corpus and from its models."""
-    imports.remove(store, corpus_id, import_id)
+def delete_import(corpus_id: str, import_id: str, service: ServiceDep) -> None:
+    """Remove the rows that no other import has, from the corpus and from its models."""
+    imports.remove(service.store, corpus_id, import_id)
+    service.catalog.refresh()

@@ -1,5 +1,6 @@
 import re
 from datetime import datetime
+from operator import methodcaller
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Header, HTTPException, Response
@@ -20,8 +21,8 @@ from app.api.common import (
     UtteranceId,
 )
 from app.api.models import etag
-from app.curation.editing import Editor
-from app.store import edits, tables
+from app.curation import editing
+from app.store import edits, models, tables
 
 router = APIRouter(prefix="/models/{model_id}/edits", tags=["edits"])
 SEEN = r'^(?:\*|(?:W/)?"?([0-9]{1,9})(?:@(\w+))?"?)$'
@@ -86,6 +87,8 @@ class EditRead(Read):
     new_intent_ids: list[str]
     """The parts of a split."""
     created_at: datetime
+    warning: str | None = None
+    """Set where the corpus has a newer model, which the edit does not change."""
 
     @classmethod
     def of(cls, edit: tables.Edit, *, in_force: bool) -> "EditRead":
@@ -107,14 +110,20 @@ def edit_model(
             428, "Send the model's `revision` as If-Match, so that you cannot overwrite an edit unseen."
         )
     [(revision, seen_id)] = re.findall(SEEN, if_match)
-    editor = Editor(service.store, service.catalog, model_id, int(revision) if revision else None, seen_id or None)
-    edit = getattr(editor, body.kind)(**body.model_dump(exclude={"kind"}))
+    action = methodcaller(body.kind, **body.model_dump(exclude={"kind"}))
+    store = service.store
+    edit = editing.edit(store, service.catalog, model_id, action, int(revision) if revision else None, seen_id or None)
     response.headers["ETag"] = etag(edit.model_id, edit.revision)
-    return EditRead.of(edit, in_force=body.kind != edits.UNDO)
+    read = EditRead.of(edit, in_force=body.kind != edits.UNDO)
+    if newer := models.successor(store, edit.model_id):
+        read.warning = f"The newer model {newer} stays as it is. The next job brings the edits of both together."
+    return read
 
 
 @router.get("", response_model=Listing[EditRead])
 def list_edits(model: ModelDep, store: StoreDep, paging: PagingDep) -> Any:
-    """Newest first."""
-    page = edits.newest_first(store, model, paging)
-    return page.map(lambda edit: EditRead.of(edit, in_force=edits.edit_id(model.id, edit.revision) in model.edit_ids))
+    """Those made on this model, newest first."""
+    in_force = edits.in_force(store, model)
+    return edits.newest_first(store, model, paging).map(
+        lambda edit: EditRead.of(edit, in_force=edit.revision in in_force)
+    )

@@ -1,4 +1,6 @@
 from collections.abc import Iterator
+from dataclasses import fields
+from operator import attrgetter
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
@@ -6,7 +8,8 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from app.api.common import ModelDep, StoreDep
-from app.curation.survey import Survey
+from app.curation.opened import OpenModel
+from app.curation.training_data import training_data
 from app.formats import writing
 from app.formats.records import Assignment
 from app.store import Store, edits, members, models, tables
@@ -43,8 +46,8 @@ def export_model(model: ModelDep, store: StoreDep, query: Annotated[ExportQuery,
         write = writing.assignments_jsonl if query.format == "jsonl" else writing.assignments_csv
         pieces = write(_assignments(store, model))
     else:
-        intents = Survey(store, model).training_data(
-            query.min_confidence, query.max_per_intent, with_labeled=query.include_labeled
+        intents = training_data(
+            OpenModel(store, model), query.min_confidence, query.max_per_intent, with_labeled=query.include_labeled
         )
         pieces = (
             writing.rasa_yaml(intents) if query.format == "rasa" else writing.dialogflow_csv(intents, query.language)
@@ -56,7 +59,9 @@ def export_model(model: ModelDep, store: StoreDep, query: Annotated[ExportQuery,
 
 def _assignments(store: Store, model: tables.Model) -> Iterator[Assignment]:
     names = {intent.id: intent.name for intent in models.intents(store, model)}
-    for id_, text, label, intent_id, *rest, _ in members.every(store, model):
-        yield Assignment(id_, text, label, intent_id, names.get(intent_id), *rest)
+    stored = [field.name for field in fields(Assignment) if field.name != "intent_name"]
+    values_of = attrgetter(*stored)
+    for row in members.every(store, model):
+        yield Assignment(**dict(zip(stored, values_of(row), strict=True)), intent_name=names.get(row.intent_id))
     # Pages are read one by one, so an edit or a deletion meanwhile must break the download, not pass unseen.
     edits.check_revision(models.get(store, model.id), model.revision)

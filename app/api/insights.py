@@ -7,7 +7,9 @@ from fastapi import APIRouter, Query
 from app.api.common import Listing, ModelDep, Read, StoreDep
 from app.api.intents import MemberRead
 from app.api.models import NamedIntent
-from app.curation.survey import Survey
+from app.curation import reviewing
+from app.curation.mapping import map_of
+from app.curation.opened import OpenModel
 from app.curation.trends import TrendQuery, Trends, trends
 from app.store import members, models
 
@@ -36,8 +38,8 @@ def review_queue(
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> Listing[ReviewItem]:
     """The utterances whose label would help most, or labeled ones that look wrong. Setting a label takes one off."""
-    survey = Survey(store, model)
-    suggestions = survey.to_label(limit) if kind == "unlabeled" else survey.to_check(limit)
+    queue = reviewing.to_label if kind == "unlabeled" else reviewing.to_check
+    suggestions = queue(OpenModel(store, model), limit)
     items = [dict(MemberRead.model_validate(each.row), suggestion=each.intent) for each in suggestions]
     return Listing(items=[ReviewItem.model_validate(item) for item in items])
 
@@ -45,11 +47,11 @@ def review_queue(
 @router.get("/map")
 def get_map(model: ModelDep, store: StoreDep) -> Listing[MapPoint]:
     """Up to 5,000 distinct texts, laid out in the unit square."""
-    points = Survey(store, model).map()
+    points = map_of(OpenModel(store, model))
     return Listing(
         items=[
             MapPoint(id=row.id, text=row.text[:MAP_TEXT_LENGTH], intent_id=row.intent_id, x=x, y=y)
-            for row, x, y in points
+            for row, (x, y) in points
         ]
     )
 
@@ -57,4 +59,7 @@ def get_map(model: ModelDep, store: StoreDep) -> Listing[MapPoint]:
 @router.get("/trends")
 def get_trends(model: ModelDep, store: StoreDep, query: Annotated[TrendQuery, Query()]) -> Trends:
     """What is new this week: volume over time, and each intent's share against an earlier period."""
-    return trends(members.daily_volumes(store, model), models.intents(store, model), query)
+    volumes = members.daily_volumes(store, model, saved_traffic=query.source == "traffic")
+    if not volumes and not query.source:
+        volumes = members.daily_volumes(store, model, saved_traffic=True)
+    return trends(volumes, models.intents(store, model), query)

@@ -1,11 +1,11 @@
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from pydantic import Field
 
 from app.api.common import MAX_PAGE, Cursor, Listing, ModelDep, PagingDep, Read, StoreDep
+from app.api.corpora import UtteranceRead
 from app.store import Store, members, models, tables
 from app.store.paging import Page, Paging, page_of_list
 
@@ -33,16 +33,10 @@ class IntentRead(Read):
     nearest: list[Neighbor]
 
 
-class MemberRead(Read):
-    id: int
-    text: str = Field(examples=["The battery won't charge past half."])
-    label: str | None
+class MemberRead(UtteranceRead):
     confidence: float
     intent_id: str | None
     nearest_intent_id: str
-    external_id: str | None
-    conversation_id: str | None
-    timestamp: datetime | None
 
 
 class RepeatedText(MemberRead):

@@ -33,7 +33,7 @@ class JobCreate(Body):
     """Asks the estimate for fewer or for more intents."""
     seed: int = Field(0, ge=0, lt=2**32)
     base_model_id: Id | None = None
-    """Whose ids, names and edits to inherit. Left out: the corpus's latest edited or aliased model. Null: none."""
+    """Whose ids and names to inherit. Left out: the newest with edits or an alias. Null leaves all edits behind."""
     params: dict[str, Any] = Field({})
     """The method's own parameters; GET /v1/methods has their schemas."""
 

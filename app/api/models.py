@@ -29,6 +29,8 @@ class ModelRead(Read):
     """Rises with each edit. Edits send it back as If-Match."""
     n_edits: int
     """Edits in force, inherited ones included."""
+    decisions: list[int]
+    """Their numbers in the corpus's history."""
     method: str = Field(examples=["neighbors"])
     encoder: str = Field(examples=["accurate"])
     encoder_revision: str
@@ -61,8 +63,11 @@ class ModelRead(Read):
     @classmethod
     def of(cls, store: Store, row: tables.Model) -> Self:
         columns = {name: getattr(row, name) for name in ("id", "corpus_id", "job_id", "created_at", "revision")}
+        held = row.decisions if row.taxonomy else []  # A model that could not be upgraded has no numbers yet.
         since = models.count_rows_since(store, row)
-        return cls(**columns, **row.summary, **row.counts, n_edits=len(row.edit_ids), n_utterances_since=since)
+        return cls(
+            **columns, **row.summary, **row.counts, n_edits=len(row.decisions), decisions=held, n_utterances_since=since
+        )
 
 
 def etag(model_id: str, revision: int) -> str:

@@ -1,6 +1,8 @@
 """The routes that bring rows in."""
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -8,14 +10,14 @@ from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response, 
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from app.api.common import Body, Id, IdempotencyKey, Name, Read, StoreDep, Text
-from app.api.corpora import CorpusRead
+from app.api.corpora import CorpusRead, UtteranceFields
 from app.errors import InvalidError
 from app.formats.options import ReaderOptions
 from app.formats.reading import accept, read
 from app.formats.records import Utterance
 from app.formats.text import storable
-from app.store import Store, corpora, imports
-from app.store.imports import ImportReport, Upload
+from app.store import Store, imports
+from app.store.uploads import ImportReport, Upload
 
 router = APIRouter(prefix="/corpora", tags=["corpora"])
 PREVIEWED, MAX_POSTED = 20, 100_000
@@ -59,14 +61,6 @@ class Utterances(Body):
     utterances: list[UtteranceCreate] = Field(min_length=1, max_length=MAX_POSTED)
 
 
-class PreviewedUtterance(Read):
-    text: str
-    label: str | None
-    external_id: str | None
-    conversation_id: str | None
-    timestamp: datetime | None
-
-
 class Preview(Read):
     """What a dry run read."""
 
@@ -75,17 +69,22 @@ class Preview(Read):
     n_labels: int
     labels: dict[str, int]
     report: ImportReport
-    sample: list[PreviewedUtterance]
+    sample: list[UtteranceFields]
 
 
-def _preview(upload: Upload) -> Preview:
-    sample: list[PreviewedUtterance] = []
+def _preview(upload: Upload, use_up: Callable[[Upload], object]) -> Preview:
+    sample: list[UtteranceFields] = []
     labels: Counter[str] = Counter()
-    for utterance in upload.utterances:
-        if len(sample) < PREVIEWED:
-            sample.append(PreviewedUtterance.model_validate(utterance))
-        if utterance.label:
-            labels[utterance.label] += 1
+
+    def watched() -> Iterator[Utterance]:
+        for utterance in upload.utterances:
+            if len(sample) < PREVIEWED:
+                sample.append(UtteranceFields.model_validate(utterance))
+            if utterance.label:
+                labels[utterance.label] += 1
+            yield utterance
+
+    use_up(replace(upload, utterances=watched()))
     counts = {"n_utterances": upload.report.n_utterances, "n_labeled": labels.total(), "n_labels": len(labels)}
     return Preview(**counts, labels=labels, report=upload.report, sample=sample)
 
@@ -94,8 +93,7 @@ def _append(
     store: Store, corpus_id: str, form: FileForm, idempotency_key: str | None, replacing: str | None = None
 ) -> CorpusRead | Preview:
     if form.dry_run:
-        corpora.get(store, corpus_id)
-        return _preview(form.upload())
+        return _preview(form.upload(), lambda upload: imports.rehearse(store, corpus_id, upload, replacing=replacing))
     return CorpusRead.of(imports.append(store, corpus_id, form.upload(idempotency_key), replacing=replacing))
 
 
@@ -120,7 +118,7 @@ def create_corpus(
     """Create a corpus, from a file or empty. An import is all or nothing."""
     if form.dry_run:
         response.status_code = 200
-        return _preview(form.upload())
+        return _preview(form.upload(), lambda upload: deque(upload.utterances, maxlen=0))
     upload = form.upload(idempotency_key, required=False)
     return CorpusRead.of(imports.create_corpus(store, form.name or upload.filename or "Untitled", upload))
 

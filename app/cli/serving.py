@@ -23,6 +23,7 @@ from app.processes import child_command, child_environment, start_child
 from app.settings import PREFIX, Settings
 from app.store import Store
 from app.store.schema import migrate, pair
+from app.store.upgrading import upgrade_models
 
 ADDRESS_FILE = "address"
 SHUTDOWN_SECONDS = 20
@@ -52,6 +53,7 @@ def prepare(settings: Settings, *, owned: bool = False) -> None:
         # An older server may still be using the data directory.
         migrate(store.database, upgrading=None if owned or settings.database_url else _owning(settings))
         pair(store)
+        upgrade_models(store)
         store.database.engine.dispose()
 
 

@@ -1,41 +1,71 @@
 """Turns a user's request into an edit, and records it."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, replace
 
 import numpy as np
 
-from app.curation.effects import Replay
-from app.errors import ConflictError, NotFoundError, StaleError
+from app.curation.opened import OpenModel
+from app.curation.outcomes import outcome_of
+from app.errors import ConflictError, InvalidError, NotFoundError, StaleError
+from app.formats.text import listed
 from app.serving.catalog import Catalog
-from app.store import Store, corpora, edits, members, models, tables
+from app.store import Store, corpora, decisions, edits, members, models, tables
 from models.arrays import evenly
 from models.clustering import splitting
 from models.errors import ModelError
+from models.taxonomy.decisions import Evidence
 from models.taxonomy.edits import Accept, Dismiss, Edit, Merge, Move, Rename, Split
-from models.taxonomy.routing import new_intent_id
+from models.taxonomy.intents import new_intent_id
+from models.taxonomy.routing import Taxonomy
+from models.text.names import label_key
 
 SPLIT_SAMPLE = 5000
 
 
-class Editor:
-    """Makes one edit to a model, provided that it is still at `revision`."""
-
-    def __init__(
-        self, store: Store, catalog: Catalog, id_or_alias: str, revision: int | None, seen_id: str | None
-    ) -> None:
-        self.store, self.catalog, self.row = store, catalog, models.get(store, id_or_alias)
-        if seen_id not in (None, self.row.id):
-            raise StaleError(
-                f"{id_or_alias!r} is now {self.row.id}, not {seen_id}. Look at that model, then try again."
-            )
+def edit(
+    store: Store,
+    catalog: Catalog,
+    id_or_alias: str,
+    action: Callable[["Editor"], tables.Edit],
+    revision: int | None = None,
+    seen_id: str | None = None,
+) -> tables.Edit:
+    """Make one edit, provided that the model is still the one that was seen, at `revision`."""
+    while True:
+        row = models.get(store, id_or_alias)
+        if seen_id not in (None, row.id):
+            raise StaleError(f"{id_or_alias!r} is now {row.id}, not {seen_id}. Look at that model, then try again.")
         if revision is not None:
-            edits.check_revision(self.row, revision)
-        loaded, self.log = catalog.load(self.row), edits.in_force(store, self.row)
-        self.replay = Replay(store, self.row, loaded.model.with_edits(list(self.log.values())), loaded.batcher.encoder)
-        self.taxonomy = self.replay.model.taxonomy
+            edits.check_revision(row, revision)
+        with suppress(edits.OvertakenError):
+            return action(Editor(store, catalog, row))
+
+
+def undo_decision(store: Store, catalog: Catalog, corpus_id: str, number: int) -> None:
+    """An edit is undone on its model too, if that is still there."""
+    decision = decisions.get(store, corpus_id, number)
+    model_id, revision = decision.model_id, decision.model_revision
+    if model_id and revision and not decision.undone_at and models.versions(store, [model_id]):
+        edit(store, catalog, model_id, lambda editor: editor.undo(revision))
+    else:
+        decisions.undo(store, corpus_id, number)
+
+
+class Editor:
+    def __init__(self, store: Store, catalog: Catalog, row: tables.Model) -> None:
+        self.store, self.catalog, self.row = store, catalog, row
+        self.seen_at = corpora.get(store, row.corpus_id).revision
+        loaded = catalog.load(row)
+        self.opened, self.encoder = OpenModel(store, row, loaded.model), loaded.batcher.encoder
+        self.taxonomy = self.opened.taxonomy
 
     def rename(self, intent_id: str, name: str) -> tables.Edit:
-        return self._make(Rename(intent_id, name), f"Renamed {self._name(intent_id)} to {name}")
+        summary = f"Renamed {self._name(intent_id)} to {name}"
+        if any(label_key(each.name) == label_key(name) and each.id != intent_id for each in self.taxonomy.intents):
+            raise InvalidError(f"Another intent is named {name!r}. Choose another name, or merge the two.")
+        return self._make(Rename(intent_id, name), summary)
 
     def accept(self, intent_id: str) -> tables.Edit:
         return self._make(Accept(intent_id), f"Accepted {self._name(intent_id)} as known")
@@ -45,36 +75,53 @@ class Editor:
 
     def merge(self, intent_ids: list[str], into: str) -> tables.Edit:
         merged = [intent_id for intent_id in dict.fromkeys(intent_ids) if intent_id != into] or [into]
-        return self._make(
-            Merge(merged, into), f"Merged {', '.join(map(self._name, merged))} into {self._live_name(into)}"
-        )
+        names = ", ".join(map(self._name, merged))
+        return self._make(Merge(merged, into), f"Merged {names} into {self._live_name(into)}")
 
     def move(self, utterance_ids: list[int], intent_id: str | None) -> tables.Edit:
-        keys = np.unique(self.replay.placements.keys[members.entries_of(self.store, self.row, utterance_ids)])
+        entries = members.entries_by_row(self.store, self.row, utterance_ids)
+        if missing := sorted(set(utterance_ids) - entries.keys()):
+            raise NotFoundError(f"The model has no utterances with the ids {listed(missing)}.")
+        keys = np.unique(self.opened.entries.keys[list(entries.values())]).tolist()
         target = "none of these" if intent_id is None else self._live_name(intent_id)
-        move = Move(keys.tolist(), intent_id, corpora.get(self.store, self.row.corpus_id).revision)
-        return self._make(move, f"Moved {len(keys)} text{'s' * (len(keys) > 1)} to {target}")
+        return self._make(Move(keys, intent_id), f"Moved {len(keys)} text{'s' * (len(keys) > 1)} to {target}")
 
     def split(self, intent_id: str, parts: int) -> tables.Edit:
-        summary = f"Split {self._live_name(intent_id)} into {parts}"
-        entries = np.flatnonzero(self.replay.decisions.intents == self.taxonomy.index[intent_id])
-        centroids = splitting.split(self.replay.placements.points_of(evenly(entries, SPLIT_SAMPLE)), parts)
+        summary, entries = f"Split {self._live_name(intent_id)} into {parts}", self.opened.entries
+        own = np.flatnonzero(self.opened.verdicts.intents == self.taxonomy.index[intent_id])
+        centroids = splitting.split(entries.points_of(evenly(own, SPLIT_SAMPLE)), parts)
         # The part with most of the labeled rows, or else the largest, keeps the id and the name.
-        labeled = entries[self.replay.placements.labeled[entries]]
-        votes = np.bincount((self.replay.placements.points_of(labeled) @ centroids.T).argmax(axis=1), minlength=parts)
+        labeled = entries.points_of(own[entries.labeled[own]])
+        votes = np.bincount((labeled @ centroids.T).argmax(axis=1), minlength=parts)
         ids = [new_intent_id() for _ in range(parts - 1)]
         ordered = centroids[np.argsort(-votes, kind="stable")]
         return self._make(Split(intent_id, dict(zip(ids, ids, strict=True)), ordered.tolist()), summary)
 
     def undo(self, revision: int) -> tables.Edit:
-        if revision not in self.log:
+        log = edits.in_force(self.store, self.row)
+        if revision not in log:
             raise NotFoundError(f"No edit in force has the revision {revision}. An undo cannot itself be undone.")
+        refusal = ConflictError(f"A later edit depends on revision {revision}; undo that one first.")
         try:
-            taxonomy = self.taxonomy.with_edits([edit for other, edit in self.log.items() if other != revision])
+            taxonomy = Taxonomy.from_json(self.row.taxonomy).extended([log[each] for each in log if each != revision])
         except ModelError as error:
-            raise ConflictError(f"A later edit depends on revision {revision}; undo that one first.") from error
-        return self._record(
-            edits.UNDO, {"revision": revision}, f"Undid revision {revision}", self.replay.effect(taxonomy)
+            raise refusal from error
+        later_splits = [each for number, each in log.items() if number > revision and isinstance(each, Split)]
+        if _count_namesakes(taxonomy) > _count_namesakes(self.taxonomy) or self._spoils(taxonomy, later_splits):
+            raise refusal
+        outcome = outcome_of(self.opened, taxonomy, self.encoder)
+        return self._record(edits.UNDO, {"revision": revision}, f"Undid revision {revision}", None, outcome)
+
+    def _spoils(self, taxonomy: Taxonomy, splits: list[Split]) -> bool:
+        """Whether a split would then divide something other than it did, or be left with an empty part."""
+        if not splits:
+            return False
+        present, after = self.taxonomy, self.opened.entries.decide(taxonomy, self.opened.model.threshold)
+        filled_before = {present.intents[index].id for index in np.unique(self.opened.verdicts.nearest)}
+        emptied = filled_before - {taxonomy.intents[index].id for index in np.unique(after.nearest)}
+        return any(
+            _divided(present, split) != _divided(taxonomy, split) or emptied & {split.intent_id, *split.parts}
+            for split in splits
         )
 
     def _name(self, intent_id: str) -> str:
@@ -86,16 +133,41 @@ class Editor:
         return intent.name
 
     def _make(self, edit: Edit, summary: str) -> tables.Edit:
-        effect = self.replay.effect(self.taxonomy.with_edits([*self.log.values(), edit]))
+        outcome = outcome_of(self.opened, self.taxonomy.extended([edit]), self.encoder)
         if isinstance(edit, Split):  # Its parts have names only now that their members are known.
-            names = {id_: each.description.name for id_, each in effect.profiles.items() if each.description}
+            names = {id_: each.description.name for id_, each in outcome.summaries.items() if each.description}
             edit = replace(edit, parts={part: names[part] for part in edit.parts})
-            effect = replace(effect, taxonomy=self.taxonomy.with_edits([*self.log.values(), edit]))
-        return self._record(edit.kind, edit.fields(), summary, effect)
+            outcome = replace(outcome, taxonomy=self.taxonomy.extended([edit]))
+        evidence = models.witness(self.store, self.row, self.opened.model, self.opened.entries).evidence(edit)
+        self._check_other_models(edit, evidence)
+        return self._record(edit.kind, asdict(edit), summary, evidence, outcome)
 
-    def _record(self, kind: str, change: dict[str, object], summary: str, effect: edits.Effect) -> tables.Edit:
-        entry = tables.Edit(
-            model_id=self.row.id, revision=self.row.revision + 1, kind=kind, change=change, summary=summary
-        )
-        self.catalog.load(edits.record(self.store, entry, effect))
-        return entry
+    def _check_other_models(self, edit: Edit, evidence: Evidence) -> None:
+        """Refuse an edit that the next job could not keep together with one made on another model."""
+        history = self.opened.history
+        parts = {each.intent.id: history.recognise(each) for each in evidence.sightings}
+        advice = "on another model of this corpus. Run a job, which brings all edits together, and edit its model."
+        for intent_id in [] if isinstance(edit, Move) else edit.named():
+            if parts[intent_id] in history.parts.merged_into:
+                owner = history.parts.owner(parts[intent_id])
+                raise ConflictError(f"{self._name(intent_id)} was merged into {owner.name} {advice}")
+        if isinstance(edit, Rename) and history.part_named(edit.name) not in (None, parts[edit.intent_id]):
+            raise ConflictError(f"The name {edit.name!r} was given to another intent {advice}")
+
+    def _record(
+        self, kind: str, change: dict[str, object], summary: str, evidence: Evidence | None, outcome: edits.Outcome
+    ) -> tables.Edit:
+        step = tables.Edit(model_id=self.row.id, revision=self.row.revision + 1, kind=kind, change=change)
+        step.summary, step.created_at = summary, tables.now()
+        self.catalog.load(edits.record(self.store, self.row, self.seen_at, step, evidence, outcome))
+        return step
+
+
+def _count_namesakes(taxonomy: Taxonomy) -> int:
+    return len(taxonomy.intents) - len({label_key(intent.name) for intent in taxonomy.intents})
+
+
+def _divided(taxonomy: Taxonomy, split: Split) -> list[str]:
+    """The parts of the intent at the time when it was split."""
+    earlier = taxonomy.edits[: taxonomy.edits.index(split)]
+    return Taxonomy(taxonomy.found, taxonomy.cluster_intents, {}, earlier).parts.parts_of(split.intent_id)

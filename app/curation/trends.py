@@ -19,6 +19,10 @@ EARLIEST, LATEST = date(1900, 1, 1), date(2200, 1, 1)
 
 class TrendQuery(BaseModel, extra="forbid"):
     interval: Interval = "day"
+    source: Literal["uploads", "traffic"] | None = Field(
+        None,
+        description="Saved traffic holds only what matched nothing, so it counts apart: by default, only if it is all.",
+    )
     start: date | None = Field(
         None, ge=EARLIEST, le=LATEST, description="The period's first day; by default, it has 7."
     )

@@ -8,7 +8,8 @@ from app.formats.limits import Limits
 from app.formats.records import Utterance
 from app.formats.report import MAX_LISTED, Conflict, Report
 from app.formats.rows import Row
-from app.formats.text import check_text, label_key, quoted, trimmed
+from app.formats.text import check_text, quoted, trimmed
+from models.text.names import label_key
 
 _CONFLICT_TEXT_LENGTH = 200
 _CONFLICT_LABELS = 10
@@ -43,7 +44,7 @@ def checked(rows: Iterable[Row], report: Report, limits: Limits) -> Iterator[Utt
         timestamp = row.timestamp and _in_utc(row.timestamp, row)
         report.n_rows += 1
         report.n_utterances += 1
-        yield Utterance(text, label, external_id, conversation_id, timestamp, row.id_is_unique)
+        yield Utterance(text, label, external_id, conversation_id, timestamp, row.id_is_trusted)
 
 
 def _field(value: str | None, what: str, limit: int, row: Row) -> str | None:

@@ -27,7 +27,7 @@ class Columns:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._speakers: Speakers | None = None
-        self._id_is_unique = False
+        self._id_is_trusted = False
         self.positions: dict[str, int] = {}
 
     def find(self, header: Sequence[str], sample: Sequence[Sequence[str]], **given: int) -> None:
@@ -49,7 +49,7 @@ class Columns:
 
         if "speaker" in self.positions and self._speakers is None:
             self._speakers = Speakers(self._source, header[self.positions["speaker"]])
-        self._id_is_unique = "id" not in self.positions or bool(
+        self._id_is_trusted = "id" not in self.positions or bool(
             options.id_column or names.ID[0].fullmatch(finder.keys[self.positions["id"]])
         )
         shown = [storable(name[:100]) or f"column {number}" for number, name in enumerate(header, 1)]
@@ -66,7 +66,7 @@ class Columns:
             values.get("id"),
             values.get("conversation"),
             date_and_time(values["time"], values["time_of_day"]) if "time_of_day" in values else values.get("time"),
-            id_is_unique=self._id_is_unique,
+            id_is_trusted=self._id_is_trusted,
             skip=self._speakers.reason_to_skip(values["speaker"]) if self._speakers else None,
         )
 

@@ -52,7 +52,7 @@ def accept(utterances: Iterable[Utterance], report: Report, limits: Limits = DEF
             given.external_id,
             given.conversation_id,
             timestamp=given.timestamp,
-            id_is_unique=given.id_is_unique,
+            id_is_trusted=given.id_is_trusted,
         )
         for number, given in enumerate(utterances, 1)
     )

@@ -15,7 +15,7 @@ class Row:
     time: str | None = None
     """As written."""
     timestamp: datetime | None = None
-    id_is_unique: bool = True
+    id_is_trusted: bool = True
     turn: int | None = None
     skip: str | None = None
     """Why this is not an utterance."""

@@ -1,9 +1,7 @@
-"""What counts as text, and when two labels are the same."""
+"""What counts as text, and how a message quotes it."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # White space, the NULs that fixed-width exports pad with, and the byte order marks within joined files.
@@ -37,9 +35,3 @@ def quoted(value: object, length: int = 60) -> str:
 def listed(values: Iterable[object], count: int = 40) -> str:
     shown = list(values)
     return ", ".join(map(quoted, shown[:count])) + (f" and {len(shown) - count:,} more" if len(shown) > count else "")
-
-
-@lru_cache(maxsize=8192)
-def label_key(label: str) -> str:
-    """Equal for labels that differ only in letter case or spacing."""
-    return "".join(unicodedata.normalize("NFKC", label).casefold().split())

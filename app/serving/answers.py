@@ -7,14 +7,14 @@ import numpy as np
 
 from app.formats.rasa_payload import RASA_PAYLOAD
 from models.arrays import Floats
-from models.inference.model import Model
-from models.taxonomy.routing import NO_INTENT
+from models.inference.model import IntentModel
+from models.taxonomy.intents import NO_INTENT
 
 FALLBACK = "nlu_fallback"
 RASA_RANKING = 10
 
 
-def results(model: Model, confidences: Floats, top_k: int, threshold: float | None) -> list[dict[str, Any]]:
+def results(model: IntentModel, confidences: Floats, top_k: int, threshold: float | None) -> list[dict[str, Any]]:
     taxonomy = model.taxonomy
     chosen = taxonomy.decide(confidences, model.threshold if threshold is None else threshold).intents
     shown = np.flatnonzero(~taxonomy.dismissed)
@@ -31,7 +31,7 @@ def results(model: Model, confidences: Floats, top_k: int, threshold: float | No
     ]
 
 
-def rasa_result(model: Model, text: str, result: dict[str, Any]) -> dict[str, Any]:
+def rasa_result(model: IntentModel, text: str, result: dict[str, Any]) -> dict[str, Any]:
     """From a result that ranks every intent. A bot has handlers only for known ones, so the rest fall back."""
     known = {intent.id for intent in model.taxonomy.intents if intent.known}
     ranking = [{"name": m["name"], "confidence": m["confidence"]} for m in result["ranking"] if m["id"] in known]

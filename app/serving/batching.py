@@ -14,7 +14,7 @@ import numpy as np
 from app.errors import OverloadedError
 from models.arrays import Floats
 from models.encoding.runtime import Encoder
-from models.inference.model import Model
+from models.inference.model import IntentModel
 from models.progress import SILENT, Progress
 from models.text.cleaning import clean
 
@@ -33,7 +33,7 @@ class _Piece:
     due: int
     """The work that its lane would have done by this piece's end, had it started at once."""
     arrival: int
-    model: Model = field(compare=False)
+    model: IntentModel = field(compare=False)
     texts: Sequence[str] = field(compare=False)
     answer: asyncio.Future[Floats] = field(compare=False)
 
@@ -64,7 +64,7 @@ class Batcher:
         self._short = _Lane(compute_short, SHORT_BATCH_COST)
         self._long = _Lane(compute_long, LONG_BATCH_COST)
 
-    async def confidences(self, model: Model, texts: Sequence[str]) -> AsyncGenerator[Floats]:
+    async def confidences(self, model: IntentModel, texts: Sequence[str]) -> AsyncGenerator[Floats]:
         """(texts, intents) for each piece of a request. It queues one piece at a time, so that requests take turns."""
         lane = self._short if _cost(texts) <= SHORT_REQUEST_COST else self._long
         # Short, long and bulk requests each have the limit to themselves, so that none can shut lighter ones out.
@@ -90,7 +90,7 @@ class _Lane:
         self._draining: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "inference")
 
-    def submit(self, model: Model, texts: Sequence[str]) -> asyncio.Future[Floats]:
+    def submit(self, model: IntentModel, texts: Sequence[str]) -> asyncio.Future[Floats]:
         answer = asyncio.get_running_loop().create_future()
         due = self._work_done + _cost(texts)
         heapq.heappush(self._waiting, _Piece(due, next(self._arrivals), model, texts, answer))

@@ -13,15 +13,15 @@ from app.serving.batching import Batcher
 from app.settings import Settings
 from app.store import Store, aliases, encoders, models, tables
 from models.errors import ModelError
-from models.inference.model import Model
+from models.inference.model import IntentModel
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Loaded:
-    revision: int
-    model: Model
+    version: int
+    model: IntentModel
     batcher: Batcher
     used_at: float
 
@@ -42,15 +42,13 @@ class Catalog:
         return loaded
 
     def load(self, row: tables.Model) -> Loaded:
-        """The model at the row's revision or a later one."""
+        """The model at the row's version or a later one."""
         with self._changing:
             loaded = self._loaded.get(row.id)
-            if loaded and loaded.revision >= row.revision:
+            if loaded and loaded.version >= row.version:
                 return loaded
             model = models.load(self._store, row, loaded.model if loaded else None)
-            loaded = self._loaded[row.id] = Loaded(
-                row.revision, model, self._batcher(row.encoder_key), time.monotonic()
-            )
+            loaded = self._loaded[row.id] = Loaded(row.version, model, self._batcher(row.encoder_key), time.monotonic())
             if len(self._loaded) > self._settings.max_loaded_models:
                 aliased = {alias.model_id for alias in self.aliases.values()}
                 others = self._loaded.keys() - {row.id}
@@ -60,11 +58,11 @@ class Catalog:
     def refresh(self) -> None:
         """Catch up with the database. An alias switches only once its new model is ready."""
         with self._changing:
-            revisions = models.revisions(self._store, list(self._loaded))
-            for model_id, revision in revisions.items():
-                if revision != self._loaded[model_id].revision:
+            versions = models.versions(self._store, list(self._loaded))
+            for model_id, version in versions.items():
+                if version != self._loaded[model_id].version:
                     self.load(models.get(self._store, model_id))
-            gone = self._loaded.keys() - revisions.keys()
+            gone = self._loaded.keys() - versions.keys()
             current = {alias.name: alias for alias in aliases.every(self._store)}
             for name, alias in current.items():
                 self._prepare(alias, self.aliases.get(name))

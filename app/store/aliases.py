@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, NotFoundError
 from app.store import Store, lookup
-from app.store.tables import Alias, Model
+from app.store.tables import Alias, Decision, Model
 
 
 def every(store: Store) -> Sequence[Alias]:
@@ -50,7 +50,10 @@ def remove(store: Store, name: str) -> None:
 
 
 def _check_edits_kept(session: Session, alias: Alias, model: Model) -> None:
-    if lacking := {*session.get_one(Model, alias.model_id).edit_ids} - {*model.edit_ids}:
+    served = session.get_one(Model, alias.model_id)
+    undone = select(Decision.number).where(Decision.corpus_id == served.corpus_id, Decision.undone_at.is_not(None))
+    kept = model.decisions if model.corpus_id == served.corpus_id else []
+    if lacking := {*served.decisions} - {*kept, *session.scalars(undone)}:
         raise ConflictError(
             f"{model.id} lacks {len(lacking)} of the edits that {alias.name!r} now serves. Run a job with "
             f"base_model_id={alias.name!r} to carry them over, or pass confirm=true to switch without them."

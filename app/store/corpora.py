@@ -1,16 +1,17 @@
 """Corpora and their rows."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError
 from app.formats.text import listed
 from app.store import Store, lookup, purging
+from app.store.holdings import imported_label, in_corpus
 from app.store.paging import Page, Paging, page, scan
-from app.store.snapshot import in_snapshot
-from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, Relabeling, State, Utterance
+from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, State, Utterance
+from models.taxonomy.decisions import Labelings
 
 
 def get(store: Store, corpus_id: str) -> Corpus:
@@ -26,29 +27,24 @@ def newest_first(store: Store, paging: Paging) -> Page[Corpus]:
 
 def utterances(store: Store, corpus_id: str, paging: Paging) -> Page[Utterance]:
     with store.database.reading() as session:
-        corpus = lookup.corpus(session, corpus_id)
-        query = select(Utterance).where(Utterance.corpus_id == corpus_id, in_snapshot(corpus_id, corpus.revision))
+        query = select(Utterance).where(
+            Utterance.corpus_id == lookup.corpus(session, corpus_id).id, in_corpus(corpus_id)
+        )
         return page(session, query, [Utterance.id], paging)
 
 
-def rows_at(store: Store, corpus_id: str, revision: int) -> Iterator[tuple[int, str, str | None]]:
-    """The id, text and label of each row as the corpus was at `revision`, in upload order."""
-    later = select(Relabeling).where(Relabeling.utterance_id == Utterance.id, Relabeling.revision > revision)
-    # The empty string stands for "had no label", as against "was not relabeled".
-    previous = later.with_only_columns(func.coalesce(Relabeling.previous_label, "")).order_by(Relabeling.revision)
-    label = func.nullif(func.coalesce(previous.limit(1).scalar_subquery(), Utterance.label), "")
-    query = select(Utterance.id, Utterance.text, label)
-    return scan(
-        store.database, query.where(Utterance.corpus_id == corpus_id, in_snapshot(corpus_id, revision)), Utterance.id
-    )
+def rows_at(store: Store, corpus_id: str, revision: int, labelings: Labelings) -> Iterator[tuple[int, str, str | None]]:
+    """The id, text and label of each row that the corpus had at `revision`, in upload order."""
+    query = select(Utterance.id, Utterance.text, imported_label(corpus_id, revision))
+    query = query.where(Utterance.corpus_id == corpus_id, in_corpus(corpus_id, revision))
+    for row_id, text, label in scan(store.database, query, Utterance.id):
+        yield row_id, text, labelings[row_id].label if row_id in labelings else label
 
 
-def relabeled_between(store: Store, corpus_id: str, after: int, up_to: int) -> dict[int, int]:
-    """The id of each row whose label was set between two revisions, with the last revision that did so."""
-    query = select(Relabeling.utterance_id, func.max(Relabeling.revision)).filter_by(corpus_id=corpus_id)
-    query = query.where(Relabeling.revision.between(after + 1, up_to)).group_by(Relabeling.utterance_id)
+def texts_of(store: Store, corpus_id: str, ids: Collection[int]) -> dict[int, str]:
     with store.database.reading() as session:
-        return dict(session.execute(query).all())
+        query = select(Utterance.id, Utterance.text).where(store.database.among(Utterance.id, list(ids)))
+        return dict(session.execute(query.where(in_corpus(corpus_id))).all())
 
 
 def remove(store: Store, corpus_id: str, *, cascade: bool) -> None:

@@ -1,5 +1,6 @@
 """Transactions on SQLite and PostgreSQL. What differs between the two is all in here."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,8 +10,23 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event, exc, func, make_url, select
-from sqlalchemy.orm import Session
+from sqlalchemy import (
+    ARRAY,
+    URL,
+    BigInteger,
+    ColumnElement,
+    Connection,
+    any_,
+    create_engine,
+    event,
+    exc,
+    func,
+    literal,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from app.errors import InvalidError, UnavailableError
 from app.store.tables import Table
@@ -63,11 +79,21 @@ class Database:
 
     def insert_many(self, session: Session, table: type[Table], columns: Sequence[str], rows: Sequence[Any]) -> None:
         """Insert tuples, past the ORM and the statement compiler, which take most of the time otherwise."""
+        if not rows:
+            return
         dialect = self.engine.dialect
         processors = [table.__table__.c[name].type.dialect_impl(dialect).bind_processor(dialect) for name in columns]
         cells = zip(processors, zip(*rows, strict=True), strict=True)
         stored = zip(*(map(process, values) if process else values for process, values in cells), strict=True)
         self._insert(session.connection(), table, columns, list(stored))
+
+    def reserve_ids(self, session: Session, table: type[Table], count: int) -> Sequence[int]:
+        """Ids in ascending order, for rows that this transaction will insert."""
+        raise NotImplementedError
+
+    def among(self, column: InstrumentedAttribute[Any], numbers: list[int]) -> ColumnElement[bool]:
+        """Like `column.in_`, but with one parameter, which is many times as fast for a long list."""
+        raise NotImplementedError
 
     def analyze(self, table: type[Table]) -> None:
         """Tell the planner of a bulk insert, or it may sort the whole table for each page."""
@@ -113,6 +139,15 @@ class PostgreSQL(Database):
             connect_args={"connect_timeout": 5, "options": options, **DEAD_PEER_DETECTION},
         )
 
+    def reserve_ids(self, session: Session, table: type[Table], count: int) -> Sequence[int]:
+        sequence = f"'{table.__tablename__}_id_seq'"
+        query = text(f"SELECT array_agg(nextval({sequence})) FROM generate_series(1, :count)")
+        return sorted(session.scalar(query, {"count": count}) or ())
+
+    def among(self, column: InstrumentedAttribute[Any], numbers: list[int]) -> ColumnElement[bool]:
+        # As text, since the driver takes longer to write a list than the server does to use it.
+        return column == any_(literal(f"{{{','.join(map(str, numbers))}}}").cast(ARRAY(BigInteger)))
+
     def analyze(self, table: type[Table]) -> None:
         with self.writing() as session:
             session.connection().exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.__tablename__}")
@@ -135,6 +170,14 @@ class SQLite(Database):
         self._processes = FileLock(f"{self.path}.write-lock", timeout=LOCK_SECONDS)
         event.listen(self.engine, "connect", self._configure)
         event.listen(self.engine, "begin", self._begin)
+
+    def reserve_ids(self, session: Session, table: type[Table], count: int) -> Sequence[int]:
+        last = session.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": table.__tablename__})
+        first = (last or 0) + 1
+        return range(first, first + count)
+
+    def among(self, column: InstrumentedAttribute[Any], numbers: list[int]) -> ColumnElement[bool]:
+        return column.in_(select(func.json_each(json.dumps(numbers)).table_valued("value").c.value))
 
     def back_up(self, suffix: str) -> None:
         (target := Path(f"{self.path}.{suffix}")).touch(mode=0o600)

@@ -1,55 +1,56 @@
-"""A model's append-only log of edits."""
+"""A model's append-only log of edits. Each is also a decision in its corpus's history."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from app.errors import StaleError
-from app.store import Store, lookup, results
-from app.store.database import chunks
+from app.store import Store, decisions, lookup, results, tables
 from app.store.paging import Page, Paging, page
-from app.store.tables import Edit, Member, Model, now
-from models.describing.summaries import Profile
-from models.taxonomy import edits
+from models.describing.summaries import Summary
+from models.taxonomy.decisions import Evidence
+from models.taxonomy.edits import Edit
 from models.taxonomy.routing import Taxonomy
 
 UNDO = "undo"
 
 
+class OvertakenError(Exception):
+    """The model or the history changed while an edit was being worked out."""
+
+
 @dataclass(frozen=True)
-class Effect:
+class Outcome:
     """What an edit does to the stored members and intents."""
 
     taxonomy: Taxonomy
-    profiles: Mapping[str, Profile] = field(default_factory=dict)
+    summaries: Mapping[str, Summary] = field(default_factory=dict)
     example_ids: Mapping[int, int] = field(default_factory=dict)
-    changed_entries: Iterable[tuple[int, tuple[str | None, str, float]]] = ()
+    changed_entries: Iterable[tuple[int, results.Verdict]] = ()
 
 
-def in_force(store: Store, model: Model) -> dict[int, edits.Edit]:
+def in_force(store: Store, model: tables.Model) -> dict[int, Edit]:
     """The edits up to the model's revision that have not been undone, by revision."""
-    query = select(Edit).where(Edit.model_id == model.id, Edit.revision <= model.revision).order_by(Edit.revision)
-    found: dict[int, edits.Edit] = {}
+    log = select(tables.Edit).where(tables.Edit.model_id == model.id, tables.Edit.revision <= model.revision)
+    found: dict[int, Edit] = {}
     with store.database.reading() as session:
-        for row in session.scalars(query):
+        for row in session.scalars(log.order_by(tables.Edit.revision)):
             if row.kind == UNDO:
                 del found[row.change["revision"]]
             else:
-                found[row.revision] = edits.KINDS[row.kind](**row.change)
+                found[row.revision] = Edit.from_json({"kind": row.kind, **row.change})
     return found
 
 
-def newest_first(store: Store, model: Model, paging: Paging) -> Page[Edit]:
+def newest_first(store: Store, model: tables.Model, paging: Paging) -> Page[tables.Edit]:
     with store.database.reading() as session:
-        return page(session, select(Edit).filter_by(model_id=model.id), [Edit.revision], paging, descending=True)
+        query = select(tables.Edit).filter_by(model_id=model.id)
+        return page(session, query, [tables.Edit.revision], paging, descending=True)
 
 
-def edit_id(model_id: str, revision: int) -> str:
-    return f"{model_id}:{revision}"
-
-
-def check_revision(model: Model, expected: int) -> None:
+def check_revision(model: tables.Model, expected: int) -> None:
     if model.revision != expected:
         raise StaleError(
             f"The model is at revision {model.revision}, not {expected}: someone else has edited it. "
@@ -57,19 +58,45 @@ def check_revision(model: Model, expected: int) -> None:
         )
 
 
-def record(store: Store, edit: Edit, effect: Effect) -> Model:
-    """Append the edit and apply its effect, unless another has taken its revision."""
-    verdict = ("intent_id", "nearest_intent_id", "confidence")
-    rewrite = update(Member).where(Member.model_id == edit.model_id, Member.entry == bindparam("changed"))
+def record(
+    store: Store, seen: tables.Model, seen_at: int, step: tables.Edit, evidence: Evidence | None, outcome: Outcome
+) -> tables.Model:
+    """Log an edit or an undo, and store its outcome. It was worked out on `seen`, at that revision of the corpus."""
     with store.database.writing() as session:
-        model = lookup.model(session, edit.model_id, lock=True)
-        check_revision(model, edit.revision - 1)
-        for chunk in chunks(effect.changed_entries):
-            values = [{"changed": entry, **dict(zip(verdict, values, strict=True))} for entry, values in chunk]
-            session.connection().execute(rewrite, values)
-        results.write_intents(session, model, effect.taxonomy, effect.profiles, effect.example_ids)
-        # An undo takes its edit's id away, and a new edit brings its own.
-        toggled = edit_id(model.id, edit.change["revision"] if edit.kind == UNDO else edit.revision)
-        model.revision, model.edited_at, model.edit_ids = edit.revision, now(), sorted({*model.edit_ids} ^ {toggled})
-        session.add(edit)
+        corpus = lookup.corpus(session, seen.corpus_id, lock=True)
+        model = lookup.model(session, seen.id, lock=True)
+        if model.version != seen.version or decisions.has_edits_after(session, corpus.id, seen_at):
+            raise OvertakenError
+        if corpus.forgotten_at > seen_at:  # New names may have come from the texts that are gone.
+            raise OvertakenError
+        model.revision, model.version = step.revision, model.version + 1
+        results.rewrite_members(session, model, outcome.changed_entries)
+        results.write_intents(session, model, outcome.taxonomy, outcome.summaries, outcome.example_ids)
+        session.add(step)
+        if step.kind == UNDO:
+            of_edit = select(tables.Decision.number).filter_by(corpus_id=corpus.id, model_id=model.id)
+            number = session.scalars(of_edit.filter_by(model_revision=step.change["revision"])).one()
+            decisions.take_back(store, session, corpus, number)
+        else:
+            number = add_decision(session, corpus, step, evidence)
+            decisions.follow_edits(store, session, corpus)
+        model.decisions = sorted({*model.decisions} ^ {number})
     return model
+
+
+def add_decision(session: Session, corpus: tables.Corpus, step: tables.Edit, evidence: Evidence | None) -> int:
+    """A split's centroids and a move's keys mean nothing in another model, and stay behind."""
+    portable: dict[str, object] = {
+        name: [] if name in ("centroids", "keys") else value for name, value in step.change.items()
+    }
+    return decisions.add(
+        session,
+        corpus,
+        [Edit.from_json({**portable, "kind": step.kind})],
+        evidence,
+        kind=step.kind,
+        summary=step.summary,
+        model_id=step.model_id,
+        model_revision=step.revision,
+        created_at=step.created_at,
+    )

@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, InvalidError
 from app.store import Store, lookup, purging
 from app.store.paging import Page, Paging, page
-from app.store.tables import ACTIVE, Alias, Job, Model, State, Status, Worker, now
+from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, State, Status, Worker, now
 
 
 def submit(store: Store, request: Mapping[str, Any], idempotency_key: str | None) -> Job:
@@ -38,7 +38,7 @@ def submit(store: Store, request: Mapping[str, Any], idempotency_key: str | None
                         f"The base model belongs to the corpus {base.corpus_id}. Use one of this corpus."
                     )
                 job.base_model_id = base.id
-            job.corpus_revision = corpus.revision
+            job.corpus_revision, job.afresh_at = corpus.revision, _afresh_at(session, corpus, job, request)
             session.add(job)
     except IntegrityError:  # The same key, for another corpus, at the same moment.
         with store.database.reading() as session:
@@ -104,9 +104,20 @@ def _retried(session: Session, job: Job) -> Job | None:
 
 
 def _default_base(session: Session, corpus_id: str) -> str | None:
-    """The model that was edited last, unless a newer one is in use under an alias."""
+    """The newest model that holds edits or is in use under an alias."""
     aliased = set(session.scalars(select(Alias.model_id)))
-    models = session.scalars(select(Model).filter_by(corpus_id=corpus_id, state=State.PUBLISHED)).all()
-    candidates = [(model.edited_at, model.created_at, model.id) for model in models if model.edit_ids]
-    candidates += [(model.created_at, model.created_at, model.id) for model in models if model.id in aliased]
-    return max(candidates)[-1] if candidates else None
+    models = session.execute(_newest_models(corpus_id).with_only_columns(Model.id, Model.decisions))
+    return next((model.id for model in models if model.decisions or model.id in aliased), None)
+
+
+def _afresh_at(session: Session, corpus: Corpus, job: Job, request: Mapping[str, Any]) -> int:
+    """A job that is told to have no base leaves the edits so far behind, and so do the jobs that build on it."""
+    if job.base_model_id:
+        return session.get_one(Model, job.base_model_id).afresh_at
+    if "base_model_id" in request:
+        return corpus.revision
+    return session.scalar(_newest_models(corpus.id).with_only_columns(Model.afresh_at).limit(1)) or 0
+
+
+def _newest_models(corpus_id: str) -> Select[Model]:
+    return select(Model).filter_by(corpus_id=corpus_id, state=State.PUBLISHED).order_by(Model.created_at.desc())

@@ -26,5 +26,5 @@ def models(corpus_id: str) -> str:
 
 
 def model(row: Model, part: str = "") -> str:
-    """The parts are `serving`, `placements` and, if it was fine-tuned, `encoder`."""
+    """The parts are its `serving_folder`, `placements` and, if it was fine-tuned, `encoder`."""
     return f"{models(row.corpus_id)}/{row.id}/{part}".rstrip("/")

@@ -31,7 +31,10 @@ class Lease:
     def writing(self) -> Iterator[tuple[Session, Job]]:
         """A transaction that only the job's present attempt can make."""
         with self.store.database.writing() as session:
-            yield session, self._held(session.get(Job, self.job_id, with_for_update=True))
+            yield session, self.lock(session)
+
+    def lock(self, session: Session) -> Job:
+        return self._held(session.get(Job, self.job_id, with_for_update=True))
 
     def job(self) -> Job:
         with self.store.database.reading() as session:

@@ -4,14 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Date, Row, Select, func, select
+from sqlalchemy import Date, Row, Select, exists, func, select
 
-from app.errors import NotFoundError
-from app.formats.text import listed
-from app.store import Store
+from app.store import Store, holdings, traffic
 from app.store.database import chunks
 from app.store.paging import Page, Paging, page, scan
-from app.store.tables import Member, Model, Relabeling, Utterance
+from app.store.tables import Delivery, Import, Member, Model, Utterance
 
 MemberRow = Row[*tuple[Any, ...]]
 
@@ -19,14 +17,11 @@ MemberRow = Row[*tuple[Any, ...]]
 def _rows(model: Model, containing: str | None = None) -> Select[*tuple[Any, ...]]:
     query = select(
         Member.utterance_id.label("id"),
-        Utterance.text,
+        *(column for column in holdings.FIELD_COLUMNS if column is not Utterance.label),
         Member.label,
         Member.intent_id,
         Member.nearest_intent_id,
         Member.confidence,
-        Utterance.external_id,
-        Utterance.conversation_id,
-        Utterance.timestamp,
         Member.entry,
     ).where(Member.model_id == model.id)
     if containing:
@@ -61,13 +56,6 @@ def with_ids(store: Store, model: Model, ids: Collection[int]) -> dict[int, Memb
         return {row.id: row for query in queries for row in session.execute(query)}
 
 
-def entries_of(store: Store, model: Model, ids: Collection[int]) -> list[int]:
-    rows = with_ids(store, model, ids)
-    if missing := sorted(set(ids) - set(rows)):
-        raise NotFoundError(f"The model has no utterances with the ids {listed(missing)}.")
-    return sorted({row.entry for row in rows.values()})
-
-
 def of_entries(store: Store, model: Model, entries: Collection[int]) -> dict[int, MemberRow]:
     """The first row of each entry that still has one."""
     first = select(func.min(Member.utterance_id)).where(Member.model_id == model.id).group_by(Member.entry)
@@ -76,14 +64,17 @@ def of_entries(store: Store, model: Model, entries: Collection[int]) -> dict[int
     return {row.entry: row for row in with_ids(store, model, ids).values()}
 
 
-def relabeled_entries(store: Store, model: Model, since_revision: int) -> Sequence[int]:
-    """Those with a row whose label has been set through the API since a revision of the corpus."""
-    since = select(Relabeling.utterance_id).filter_by(corpus_id=model.corpus_id)
-    since = since.where(Relabeling.revision > since_revision)
+def with_each_text(store: Store, model: Model, entries: Collection[int]) -> list[int]:
+    """A row for each spelling that the entries' texts have."""
+    query = _rows(model).with_only_columns(func.min(Member.utterance_id)).group_by(Utterance.text)
     with store.database.reading() as session:
-        return session.scalars(
-            select(Member.entry).filter_by(model_id=model.id).where(Member.utterance_id.in_(since))
-        ).all()
+        return sorted(session.scalars(query.where(store.database.among(Member.entry, list(entries)))))
+
+
+def entries_by_row(store: Store, model: Model, ids: Collection[int]) -> dict[int, int]:
+    query = select(Member.utterance_id, Member.entry).filter_by(model_id=model.id)
+    with store.database.reading() as session:
+        return dict(session.execute(query.where(store.database.among(Member.utterance_id, list(ids)))).all())
 
 
 def commonest_unassigned(store: Store, model: Model, limit: int) -> list[tuple[MemberRow, int]]:
@@ -96,9 +87,13 @@ def commonest_unassigned(store: Store, model: Model, limit: int) -> list[tuple[M
     return [(rows[id_], count) for id_, count in counts.items() if id_ in rows]
 
 
-def daily_volumes(store: Store, model: Model) -> Sequence[tuple[date, str | None, int]]:
-    """The rows of each intent on each day, in UTC."""
+def daily_volumes(store: Store, model: Model, *, saved_traffic: bool) -> Sequence[tuple[date, str | None, int]]:
+    """The rows of each intent on each day, in UTC: those that aliases saved, or else all the others."""
     day = func.date(Utterance.timestamp, type_=Date)
     query = _rows(model).with_only_columns(day, Member.intent_id, func.count()).where(Utterance.timestamp.is_not(None))
     with store.database.reading() as session:
+        saved = session.scalars(select(Import.id).filter_by(corpus_id=model.corpus_id, source=traffic.SOURCE)).all()
+        is_saved = exists().where(Delivery.utterance_id == Member.utterance_id, Delivery.import_id.in_(saved))
+        if saved or saved_traffic:
+            query = query.where(is_saved if saved_traffic else ~is_saved)
         return list(session.execute(query.group_by(day, Member.intent_id)))

@@ -1,17 +1,22 @@
 """Models and their intents."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
 
 from sqlalchemy import func, select, update
 
-from app.errors import ConflictError, NotFoundError
+from app.errors import ConflictError, DamagedError, NotFoundError
 from app.formats.text import listed
-from app.store import Store, edits, keys, lookup, purging
+from app.store import Store, edits, keys, lookup, members, purging
 from app.store.paging import Page, Paging, page
 from app.store.tables import ACTIVE, Alias, Import, Intent, Job, Model, State
 from models.inference import persistence
 from models.inference.entries import Entries
-from models.inference.model import Model as ServedModel
+from models.inference.model import IntentModel
+from models.inference.witness import Witness
+from models.taxonomy.routing import Taxonomy
+from models.text.cleaning import CLEANING_VERSION
 
 
 def get(store: Store, id_or_alias: str) -> Model:
@@ -27,10 +32,10 @@ def newest_first(store: Store, corpus_id: str | None, paging: Paging) -> Page[Mo
         return page(session, query, [Model.created_at, Model.id], paging, descending=True)
 
 
-def revisions(store: Store, model_ids: Collection[str]) -> dict[str, int]:
+def versions(store: Store, model_ids: Collection[str]) -> dict[str, int]:
     """Of those that still exist."""
     with store.database.reading() as session:
-        query = select(Model.id, Model.revision).where(Model.id.in_(model_ids), Model.state == State.PUBLISHED)
+        query = select(Model.id, Model.version).where(Model.id.in_(model_ids), Model.state == State.PUBLISHED)
         return dict(session.execute(query).all())
 
 
@@ -54,17 +59,36 @@ def intent(store: Store, model: Model, intent_id: str) -> Intent:
     raise NotFoundError(f"The model has no intent {intent_id!r}. GET /v1/models/{model.id}/intents lists them.")
 
 
-def load(store: Store, model: Model, earlier: ServedModel | None = None) -> ServedModel:
-    """With its edits. Given an earlier revision of it, no file is read."""
-    if not earlier:
-        with store.artifacts.opened(keys.model(model, "serving")) as folder:
-            earlier = persistence.load_model(folder)
-    return earlier.with_edits(list(edits.in_force(store, model).values()))
+def load(store: Store, model: Model, earlier: IntentModel | None = None) -> IntentModel:
+    """With its edits. Given an earlier version of it, no file is read."""
+    if not model.taxonomy or model.cleaning_version < CLEANING_VERSION:
+        raise DamagedError(
+            f"{model.id} could not be upgraded, since its stored files are missing or damaged. "
+            "Restore them from a backup and restart, or run a new job with base_model_id null."
+        )
+    taxonomy = Taxonomy.from_json(model.taxonomy).extended(list(edits.in_force(store, model).values()))
+    if earlier:
+        return replace(earlier, taxonomy=taxonomy)
+    with store.artifacts.opened(keys.model(model, model.serving_folder)) as folder:
+        return persistence.load_model(folder, taxonomy)
 
 
-def load_placements(store: Store, model: Model) -> Entries:
+def load_entries(store: Store, model: Model) -> Entries:
     with store.artifacts.opened(keys.model(model, "placements")) as folder:
-        return persistence.load_placements(folder)
+        return persistence.load_entries(folder)
+
+
+def witness(store: Store, row: Model, model: IntentModel, entries: Entries) -> Witness:
+    return Witness(model, entries, row.summary["n_texts"], partial(members.with_each_text, store, row))
+
+
+def successor(store: Store, model_id: str) -> str | None:
+    """The newest model of the same corpus, if that is another."""
+    corpus_id = select(Model.corpus_id).where(Model.id == model_id).correlate(None).scalar_subquery()
+    siblings = select(Model.id).filter_by(corpus_id=corpus_id, state=State.PUBLISHED)
+    with store.database.reading() as session:
+        newest = session.scalar(siblings.order_by(Model.created_at.desc()).limit(1))
+    return None if newest == model_id else newest
 
 
 def remove(store: Store, id_or_alias: str) -> None:

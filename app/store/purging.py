@@ -6,24 +6,28 @@ Every step can be repeated, so a purge that a crash cuts short is finished by th
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import ColumnElement, delete, exists, func, select, update
+from sqlalchemy.orm import Session, aliased
 
-from app.store import Store, keys, reconciling
+from app.store import Store, keys
 from app.store.counting import recount
 from app.store.database import CHUNK
 from app.store.tables import (
     ACTIVE,
     Corpus,
+    Decision,
+    Delivery,
     Edit,
     Import,
     Intent,
     Job,
+    Labeling,
     Member,
     Model,
-    Relabeling,
     State,
     Status,
+    Tombstone,
+    UploadKey,
     Utterance,
     now,
 )
@@ -85,6 +89,11 @@ def discard_staged_models(store: Store, job_id: str, attempt: int) -> None:
 def purge_corpus(store: Store, corpus_id: str) -> None:
     with store.database.writing() as session:
         session.execute(update(Import).where(Import.corpus_id == corpus_id).values(state=State.DELETED))
+        session.execute(
+            delete(UploadKey).where(UploadKey.import_id.in_(select(Import.id).filter_by(corpus_id=corpus_id)))
+        )
+        for table in (Decision, Tombstone):
+            session.execute(delete(table).where(table.corpus_id == corpus_id))
         imports = session.scalars(select(Import.id).where(Import.corpus_id == corpus_id)).all()
         models = session.scalars(select(Model.id).where(Model.corpus_id == corpus_id)).all()
     for model_id in models:
@@ -99,22 +108,32 @@ def purge_corpus(store: Store, corpus_id: str) -> None:
 
 
 def purge_import(store: Store, import_id: str) -> None:
+    """A row goes with the last of its deliveries."""
+    other = aliased(Delivery)
+    n_deliveries = select(func.count()).where(other.utterance_id == Delivery.utterance_id).scalar_subquery()
+    left = select(Delivery.utterance_id, n_deliveries).filter_by(import_id=import_id).order_by(Delivery.utterance_id)
+    with store.database.reading() as session:
+        corpus_id = session.scalar(select(Import.corpus_id).filter_by(id=import_id, state=State.DELETED))
     done = 0  # PostgreSQL keeps deleted rows for a while, and would read past them all for each chunk.
-    while True:
+    while corpus_id:
         with store.database.writing() as session:
-            row = session.get(Import, import_id, with_for_update=True)
-            if not row or row.state != State.DELETED:
+            # With the corpus locked, two purges cannot each leave a shared row to the other.
+            corpus = session.get(Corpus, corpus_id, with_for_update={"key_share": True})
+            if not (corpus and (row := session.get(Import, import_id, with_for_update=True))):
                 return None
             row.updated_at = now()
-            left = select(Utterance.id).where(Utterance.import_id == import_id, Utterance.id > done)
-            ids = left.order_by(Utterance.id).limit(CHUNK)
-            if last := delete_rows(session, row.corpus_id, ids):
-                done = last
+            if found := session.execute(left.where(Delivery.utterance_id > done).limit(CHUNK)).all():
+                first, done = found[0][0], found[-1][0]
+                own = delete(Delivery).where(
+                    Delivery.import_id == import_id, Delivery.utterance_id.between(first, done)
+                )
+                session.connection().execute(own)
+                delete_rows(store, session, corpus_id, [id_ for id_, n_imports in found if n_imports == 1])
                 continue
-            if row.revision:
-                recount_models(session, row.corpus_id)
+            recount_models(session, corpus_id)
             session.delete(row)
         return store.database.scrub()
+    return None
 
 
 def purge_model(store: Store, model_id: str) -> None:
@@ -139,33 +158,24 @@ def purge_model(store: Store, model_id: str) -> None:
         session.execute(delete(Model).where(Model.id == model_id))
 
 
-def delete_rows(session: Session, corpus_id: str, ids: Select[int]) -> int | None:
-    """Gives the last id, if there is any. Locks each model before its members, as an edit does."""
-    connection, found = session.connection(), ids.subquery()
-    first, last = connection.execute(select(func.min(found.c.id), func.max(found.c.id))).one()
-    if last is None:
-        return None
-
-    def among(column: InstrumentedAttribute[int]) -> ColumnElement[bool]:
-        return column.between(first, last) & column.in_(ids)  # Without the range, PostgreSQL reads the whole table.
-
+def delete_rows(store: Store, session: Session, corpus_id: str, ids: list[int]) -> None:
+    """Locks each model before its members, as an edit does."""
+    if not ids:
+        return
+    connection, among = session.connection(), store.database.among
     for model_id in session.scalars(select(Model.id).where(Model.corpus_id == corpus_id).with_for_update()).all():
-        connection.execute(delete(Member).where(Member.model_id == model_id, among(Member.utterance_id)))
-    connection.execute(delete(Relabeling).where(among(Relabeling.utterance_id)))
-    connection.execute(delete(Utterance).where(among(Utterance.id)))
-    return int(last)
-
-
-def forget_derived(store: Store, session: Session, corpus_id: str) -> None:
-    """Drop the reports' quotes and the cached embeddings. If the storage fails, the rows' removal is rolled back."""
-    reconciling.forget_conflicts(session, corpus_id)
-    store.artifacts.remove(keys.embeddings(corpus_id))
+        connection.execute(delete(Member).where(Member.model_id == model_id, among(Member.utterance_id, ids)))
+    for table in (Labeling, Delivery):
+        connection.execute(delete(table).where(among(table.utterance_id, ids)))
+    connection.execute(delete(Utterance).where(among(Utterance.id, ids)))
 
 
 def recount_models(session: Session, corpus_id: str) -> None:
     query = select(Model).where(Model.corpus_id == corpus_id, Model.state == State.PUBLISHED)
     for model in session.scalars(query.with_for_update()).all():
         recount(session, model)
+        emptied = update(Intent).filter_by(model_id=model.id, size=0, dismissed=False)
+        session.execute(emptied.values(keywords=[]))
 
 
 def _abandon(store: Store, table: type[Corpus | Import | Model], *conditions: ColumnElement[bool]) -> Sequence[str]:

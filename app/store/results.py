@@ -4,30 +4,35 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
-from app.store import jobs
+from app.store import decisions, jobs, lookup
 from app.store.counting import recount
 from app.store.database import CHUNK, chunks
+from app.store.forgetting import Learned
 from app.store.leases import Lease
 from app.store.tables import Intent, Member, Model, State, Status
 from models.arrays import Ints
-from models.describing.summaries import Profile
-from models.taxonomy.routing import Decisions, Taxonomy
+from models.describing.summaries import Summary
+from models.taxonomy.routing import Taxonomy, Verdicts
+from models.text.cleaning import CLEANING_VERSION
 
-COLUMNS = ("model_id", "utterance_id", "entry", "label", "intent_id", "nearest_intent_id", "confidence")
+Verdict = tuple[str | None, str, float]
+VERDICT_COLUMNS = ("intent_id", "nearest_intent_id", "confidence")
+COLUMNS = ("model_id", "utterance_id", "entry", "label", *VERDICT_COLUMNS)
 
 
 def stage_model(lease: Lease) -> Model:
     with lease.writing() as (session, job):
         model = Model(corpus_id=job.corpus_id, corpus_revision=job.corpus_revision, job_id=job.id, attempt=job.attempt)
+        model.afresh_at, model.cleaning_version = job.afresh_at, CLEANING_VERSION
         session.add(model)
     return model
 
 
 def stage_members(lease: Lease, model: Model, rows: Iterable[tuple[Any, ...]]) -> None:
-    """Each row is an utterance's id, entry and label, then its `verdicts`."""
+    """Each row is an utterance's id, entry and label, then its verdict."""
     database = lease.store.database
     for chunk in chunks(rows):
         with lease.writing() as (session, _):
@@ -36,26 +41,53 @@ def stage_members(lease: Lease, model: Model, rows: Iterable[tuple[Any, ...]]) -
         database.analyze(Member)
 
 
+def restage_members(lease: Lease, model: Model, changed: Iterable[tuple[int, Verdict]]) -> None:
+    for chunk in chunks(changed):
+        with lease.writing() as (session, _):
+            rewrite_members(session, model, chunk)
+
+
 def publish(
-    lease: Lease, model: Model, taxonomy: Taxonomy, profiles: Mapping[str, Profile], ids: Mapping[int, int]
-) -> None:
-    with lease.writing() as (session, job):
+    lease: Lease,
+    model: Model,
+    taxonomy: Taxonomy,
+    summaries: Mapping[str, Summary],
+    example_ids: Mapping[int, int],
+    unless_edited_after: int | None,
+) -> bool:
+    """Gives False, and publishes nothing, if the history has an edit after that revision."""
+    with lease.store.database.writing() as session:
+        corpus = lookup.corpus(session, model.corpus_id, lock=True)
+        job = lease.lock(session)
+        if unless_edited_after and decisions.has_edits_after(session, corpus.id, unless_edited_after):
+            return False
         model = session.merge(model)
-        model.state = State.PUBLISHED
-        write_intents(session, model, taxonomy, profiles, ids)
+        model.state, model.taxonomy = State.PUBLISHED, taxonomy.to_json()
+        write_intents(session, model, taxonomy, summaries, example_ids)
+        if corpus.forgotten_at > model.corpus_revision:  # An export has redacted texts that the job had read.
+            learned = Learned(session, corpus)
+            learned.forget(learned.words())
         jobs.end(job, Status.SUCCEEDED)
         job.model_id, job.progress, job.eta_seconds = model.id, 1, 0
+    return True
 
 
-def verdicts(taxonomy: Taxonomy, decisions: Decisions, entries: Ints) -> Iterable[tuple[str | None, str, float]]:
-    """The intent id, nearest intent id and confidence of each entry."""
+def verdicts_of(taxonomy: Taxonomy, verdicts: Verdicts, entries: Ints) -> Iterable[Verdict]:
     ids = np.array([*(intent.id for intent in taxonomy.intents), None], dtype=object)  # NO_INTENT is the last.
-    confidences = decisions.confidences[entries].astype(float).round(6).tolist()
-    return zip(ids[decisions.intents[entries]], ids[decisions.nearest[entries]], confidences, strict=True)
+    confidences = verdicts.confidences[entries].astype(float).round(6).tolist()
+    return zip(ids[verdicts.intents[entries]], ids[verdicts.nearest[entries]], confidences, strict=True)
+
+
+def rewrite_members(session: Session, model: Model, changed: Iterable[tuple[int, Verdict]]) -> None:
+    """`changed` holds entries with their new verdicts."""
+    rewrite = update(Member).where(Member.model_id == model.id, Member.entry == bindparam("changed"))
+    for chunk in chunks(changed):
+        values = [dict(zip(VERDICT_COLUMNS, verdict, strict=True), changed=entry) for entry, verdict in chunk]
+        session.connection().execute(rewrite, values)
 
 
 def write_intents(
-    session: Session, model: Model, taxonomy: Taxonomy, profiles: Mapping[str, Profile], ids: Mapping[int, int]
+    session: Session, model: Model, taxonomy: Taxonomy, summaries: Mapping[str, Summary], ids: Mapping[int, int]
 ) -> None:
     """`ids` gives an utterance for each entry that is an example."""
     session.execute(delete(Intent).where(Intent.model_id == model.id, Intent.id.not_in(taxonomy.index)))
@@ -63,10 +95,10 @@ def write_intents(
     for intent in taxonomy.intents:
         row = rows.get(intent.id) or Intent(model_id=model.id, id=intent.id)
         row.name, row.known, row.dismissed = intent.name, intent.known, intent.dismissed
-        if profile := profiles.get(intent.id):
-            row.cohesion, row.nearest = round(profile.cohesion, 3), profile.nearest
-        if profile and profile.description:
-            row.keywords = profile.description.keywords
-            row.example_ids = [ids[entry] for entry in profile.description.examples]
+        if summary := summaries.get(intent.id):
+            row.cohesion, row.nearest = round(summary.cohesion, 3), summary.nearest
+        if summary and summary.description:
+            row.keywords = summary.description.keywords
+            row.example_ids = [ids[entry] for entry in summary.description.examples]
         session.add(row)
     recount(session, model)

@@ -18,6 +18,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     text,
+    true,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -47,6 +48,12 @@ class Instant(TypeDecorator[datetime]):
 SERIAL = BigInteger().with_variant(Integer(), "sqlite")
 
 
+def where_set(column: str) -> Index:
+    """An index that leaves out the rows without a value."""
+    condition = text(f"{column} IS NOT NULL")
+    return Index(None, column, sqlite_where=condition, postgresql_where=condition)
+
+
 class Table(DeclarativeBase):
     metadata = MetaData(
         naming_convention={
@@ -60,8 +67,8 @@ class Table(DeclarativeBase):
         str: Text,
         float: Double,
         datetime: Instant,
-        dict[str, Any]: JSON,
-        list[Any]: JSON,
+        dict[str, Any]: JSON(none_as_null=True),
+        list[Any]: JSON(none_as_null=True),
     }
 
 
@@ -102,7 +109,11 @@ class Corpus(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
     updated_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
     revision: Mapped[int] = mapped_column(default=0)
-    """Counts changes to rows and labels. A job pins it."""
+    """Rises with each change to its rows, and with each decision. A job pins it."""
+    rows_revision: Mapped[int] = mapped_column(default=0)
+    """The last that changed what a new import would overlap with."""
+    forgotten_at: Mapped[int] = mapped_column(default=0)
+    """The last that took a text away."""
     n_utterances: Mapped[int] = mapped_column(default=0)
     labels: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """The number of rows under each label."""
@@ -125,49 +136,119 @@ class Import(Table):
     source: Mapped[str]
     filename: Mapped[str | None]
     digest: Mapped[str | None]
-    idempotency_key: Mapped[str | None] = mapped_column(unique=True)
     revision: Mapped[int | None]
     """The corpus's revision that it first belongs to."""
+    n_utterances: Mapped[int] = mapped_column(default=0)
     n_added: Mapped[int] = mapped_column(default=0)
-    """Its rows, less those that the corpus already had."""
+    """Its rows that no earlier import has."""
+    n_exclusive: Mapped[int] = mapped_column(default=0)
+    """Its rows that no other import has."""
+    labels: Mapped[list[Any]] = mapped_column(default=list)
     report: Mapped[dict[str, Any]] = mapped_column(default=dict)
     created_at: Mapped[datetime] = mapped_column(default=now)
     updated_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
 
 
+class UploadKey(Table):
+    """An Idempotency-Key, with the answer that it got. A repeated file has one too, though it made no import."""
+
+    __tablename__ = "upload_keys"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    import_id: Mapped[str] = mapped_column(ForeignKey(Import.id), index=True)
+    duplicate_report: Mapped[dict[str, Any] | None]
+
+
 class Utterance(Table):
+    """A row exists once. It is in its corpus for as long as a published import has delivered it."""
+
     __tablename__ = "utterances"
     __table_args__ = (
         Index(None, "corpus_id", "id"),
-        Index(None, "import_id", "id"),
-        Index(
-            None, "identity", sqlite_where=text("identity IS NOT NULL"), postgresql_where=text("identity IS NOT NULL")
-        ),
+        where_set("id_key"),
+        where_set("content_key"),
         {"sqlite_autoincrement": True},
     )
 
     id: Mapped[int] = mapped_column(SERIAL, primary_key=True)
     # No foreign keys on the large tables: PostgreSQL checks them row by row, which triples the time of an import.
     corpus_id: Mapped[str]
-    import_id: Mapped[str]
     text: Mapped[str]
     label: Mapped[str | None]
+    """The last one set through the API, or else the last that an import gave."""
     external_id: Mapped[str | None]
+    id_is_trusted: Mapped[bool] = mapped_column(server_default=true())
     conversation_id: Mapped[str | None]
     timestamp: Mapped[datetime | None]
-    identity: Mapped[int | None] = mapped_column(BigInteger)
-    """Equal for the copies of one row in overlapping exports to one corpus."""
+    role: Mapped[str] = mapped_column(server_default="customer")
+    turn: Mapped[int | None]
+    """Its place in its conversation."""
+    other_columns: Mapped[dict[str, Any] | None] = mapped_column("metadata")
+    id_key: Mapped[int | None] = mapped_column(BigInteger)
+    content_key: Mapped[int | None] = mapped_column(BigInteger)
+    """With `id_key`, finds the rows that a new import may bring again."""
 
 
-class Relabeling(Table):
-    """The label that a row had before a revision, for the jobs that pinned an earlier one."""
+class Delivery(Table):
+    """An import has brought a row, with this label."""
 
-    __tablename__ = "relabelings"
+    __tablename__ = "deliveries"
+    __table_args__ = (Index(None, "import_id", "utterance_id"), {"sqlite_with_rowid": False})
 
     utterance_id: Mapped[int] = mapped_column(BigInteger, primary_key=True)
-    revision: Mapped[int] = mapped_column(primary_key=True)
+    import_id: Mapped[str] = mapped_column(primary_key=True)
+    label: Mapped[str | None]
+
+
+class Tombstone(Table):
+    """The `marks` of an erased row, which keep it out of later imports. They hold no text."""
+
+    __tablename__ = "tombstones"
+
+    utterance_id: Mapped[int] = mapped_column(BigInteger, primary_key=True)
     corpus_id: Mapped[str] = mapped_column(ForeignKey(Corpus.id), index=True)
-    previous_label: Mapped[str | None]
+    id: Mapped[int] = mapped_column(BigInteger)
+    id_is_trusted: Mapped[bool]
+    text: Mapped[int] = mapped_column(BigInteger)
+    conversation: Mapped[int] = mapped_column(BigInteger)
+    time: Mapped[int] = mapped_column(BigInteger)
+    with_conversation: Mapped[bool]
+    """Its whole conversation was erased."""
+
+
+class Decision(Table):
+    """A step in the corpus's one history: an edit to any of its models, or labels set through the API."""
+
+    __tablename__ = "decisions"
+
+    corpus_id: Mapped[str] = mapped_column(ForeignKey(Corpus.id), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    """The corpus's revision that it made."""
+    kind: Mapped[str]
+    summary: Mapped[str]
+    model_id: Mapped[str | None]
+    """The model that was edited, which may have been deleted since."""
+    model_revision: Mapped[int | None]
+    edits: Mapped[list[Any] | None] = mapped_column(deferred=True)
+    evidence: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    undone_at: Mapped[int | None]
+    """The corpus's revision that undid it."""
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Labeling(Table):
+    """One row's share of a decision that set labels."""
+
+    __tablename__ = "labelings"
+    __table_args__ = (Index(None, "corpus_id", "number"),)
+
+    utterance_id: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    corpus_id: Mapped[str]
+    label: Mapped[str | None]
+    intent_id: Mapped[str | None]
+    none_of_these: Mapped[bool]
+    undone_at: Mapped[int | None]
 
 
 class Job(Table):
@@ -183,6 +264,8 @@ class Job(Table):
     seed: Mapped[int] = mapped_column(BigInteger)
     params: Mapped[dict[str, Any]]
     base_model_id: Mapped[str | None]
+    afresh_at: Mapped[int] = mapped_column(default=0)
+    """Edits up to this revision of the corpus are left behind."""
     queue: Mapped[str]
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)
     digest: Mapped[str]
@@ -227,12 +310,19 @@ class Model(Table):
     updated_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
     revision: Mapped[int] = mapped_column(default=0)
     """The length of its log of edits."""
-    edited_at: Mapped[datetime] = mapped_column(default=now)
-    edit_ids: Mapped[list[Any]] = mapped_column(default=list)
-    """The edits in force, inherited ones included."""
+    version: Mapped[int] = mapped_column(default=0)
+    """Rises with each edit, and when an erasure changes a name."""
+    afresh_at: Mapped[int] = mapped_column(default=0)
+    decisions: Mapped[list[Any]] = mapped_column(default=list)
+    """The numbers of the edits that it holds, inherited ones included."""
+    taxonomy: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """As its job left it, with the inherited edits."""
+    cleaning_version: Mapped[int] = mapped_column(default=0)
+    """The cleaner whose keys its serving files know."""
+    serving_folder: Mapped[str] = mapped_column(default="serving")
     encoder_key: Mapped[str] = mapped_column(default="")
     summary: Mapped[dict[str, Any]] = mapped_column(default=dict)
-    """What the job did and found, which never changes."""
+    """What the job did and found."""
     counts: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
 
@@ -266,7 +356,7 @@ class Member(Table):
     model_id: Mapped[str] = mapped_column(primary_key=True)
     utterance_id: Mapped[int] = mapped_column(BigInteger, primary_key=True)
     entry: Mapped[int]
-    """Its place in the model's placements, shared by rows with the same cleaned text."""
+    """Its place in the model's entries, shared by rows with the same cleaned text."""
     label: Mapped[str | None]
     intent_id: Mapped[str | None]
     nearest_intent_id: Mapped[str]
@@ -274,6 +364,8 @@ class Member(Table):
 
 
 class Edit(Table):
+    """A step in a model's own log, in that model's terms."""
+
     __tablename__ = "edits"
 
     model_id: Mapped[str] = mapped_column(ForeignKey(Model.id), primary_key=True)

@@ -1,12 +1,13 @@
 """Live traffic that an alias saves to a corpus. All that arrives between two jobs makes one import."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from sqlalchemy import func, select
 
 from app.formats import records
-from app.store import Store, lookup
-from app.store.tables import Import, Job, Model, State, Utterance
+from app.store import Store, holdings, lookup, staging
+from app.store.tables import Import, Job, Model, State
 
 SOURCE = "traffic"
 
@@ -16,19 +17,17 @@ def save(store: Store, corpus_id: str, utterances: Sequence[records.Utterance], 
     with store.database.writing() as session:
         corpus = lookup.corpus(session, corpus_id, lock=True)
         saved = select(Import).filter_by(corpus_id=corpus_id, state=State.PUBLISHED, source=SOURCE)
-        held = session.scalar(select(func.count()).where(Utterance.import_id.in_(saved.with_only_columns(Import.id))))
+        held = session.scalar(saved.with_only_columns(func.sum(Import.n_utterances)))
         if not (utterances := utterances[: max(cap - (held or 0), 0)]):
             return 0
         pins = (select(func.max(table.corpus_revision)).where(table.corpus_id == corpus_id) for table in (Job, Model))
         pinned = max(session.scalar(pin) or 0 for pin in pins)
-        corpus.revision, corpus.n_utterances = corpus.revision + 1, corpus.n_utterances + len(utterances)
+        corpus.revision += 1
         row = session.scalar(saved.where(Import.revision > pinned))
-        row = row or Import(
-            corpus_id=corpus_id, state=State.PUBLISHED, source=SOURCE, revision=corpus.revision, n_added=0
-        )
-        row.n_added += len(utterances)
+        row = row or Import(corpus_id=corpus_id, state=State.PUBLISHED, source=SOURCE, revision=corpus.revision)
         session.add(row)
         session.flush()
-        rows = [(corpus_id, row.id, each.text, each.timestamp) for each in utterances]
-        store.database.insert_many(session, Utterance, ("corpus_id", "import_id", "text", "timestamp"), rows)
+        # Its time is that of its arrival here, which no export will have, so it needs no keys.
+        staging.insert(store, session, row, utterances, [(None, None)] * len(utterances))
+        holdings.add_up(session, corpus, holdings.tally_of_new_rows(row.revision, Counter({None: len(utterances)})))
     return len(utterances)

@@ -1,7 +1,7 @@
 """What is shown of each intent: name, keywords, examples, cohesion and nearest others."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from models.arrays import Floats, Ints, evenly, unit
 from models.describing import SAMPLE_SIZE, Description, Group, describe
 from models.encoding.runtime import Encoder
 from models.inference.entries import Entries
-from models.taxonomy.edits import Intent
-from models.taxonomy.routing import Decisions
+from models.taxonomy.intents import Intent
+from models.taxonomy.routing import Verdicts
 
 NEAREST = 3
 BACKGROUND_TEXTS = 20
@@ -18,37 +18,34 @@ GEOMETRY_SAMPLE = 5000
 
 
 @dataclass(frozen=True)
-class Profile:
+class Summary:
     cohesion: float
     """The members' mean cosine to their centre."""
     nearest: dict[str, float]
     """The ids of the most similar other intents, with the cosine between centres."""
     description: Description | None
-    """Its examples are entries of the placements. None where it was not asked for."""
-
-    def naming(self, intent: Intent) -> Intent:
-        return replace(intent, name=self.description.name) if self.description else intent
+    """Its examples are entries. None where it was not asked for."""
 
 
-def profile(
+def summarise(
     intents: Sequence[Intent],
-    placements: Entries,
-    decisions: Decisions,
+    entries: Entries,
+    verdicts: Verdicts,
     described: Collection[str],
     texts_of: Callable[[Ints], Mapping[int, str]],
     embeddings_of: Callable[[list[int], list[str]], Floats],
     encoder: Encoder,
-) -> dict[str, Profile]:
-    """Profile every intent, and describe those whose id is in `described`; an empty name is replaced.
+) -> dict[str, Summary]:
+    """Summarise every intent, and describe those whose id is in `described`; an empty name is replaced.
 
     `texts_of` gives the cleaned text of each entry that has not been erased.
     """
-    members, means = _members(intents, placements, decisions)
+    members, means = _members(intents, entries, verdicts)
     descriptions: dict[str, Description] = {}
     if described:
         samples = {
-            intent.id: evenly(entries, SAMPLE_SIZE if intent.id in described else BACKGROUND_TEXTS)
-            for intent, entries in zip(intents, members, strict=True)
+            intent.id: evenly(own, SAMPLE_SIZE if intent.id in described else BACKGROUND_TEXTS)
+            for intent, own in zip(intents, members, strict=True)
         }
         texts = texts_of(np.concatenate(list(samples.values())))
         kept = {
@@ -67,22 +64,22 @@ def profile(
 
     centres = unit(means)
     return {
-        each.id: Profile(
+        each.id: Summary(
             float(np.linalg.norm(mean)), _nearest(each, intents, centres @ centre), descriptions.get(each.id)
         )
         for each, mean, centre in zip(intents, means, centres, strict=True)
     }
 
 
-def _members(intents: Sequence[Intent], placements: Entries, decisions: Decisions) -> tuple[list[Ints], Floats]:
+def _members(intents: Sequence[Intent], entries: Entries, verdicts: Verdicts) -> tuple[list[Ints], Floats]:
     """A sample of each intent's entries, most typical first, and the mean of their points."""
-    members, means = [], np.zeros((len(intents), placements.points.shape[1]), dtype=np.float32)
+    members, means = [], np.zeros((len(intents), entries.points.shape[1]), dtype=np.float32)
     for index, intent in enumerate(intents):
-        owners = decisions.nearest if intent.dismissed else decisions.intents
-        entries = evenly(np.flatnonzero(owners == index), GEOMETRY_SAMPLE)
-        points = placements.points_of(entries)
-        means[index] = points.sum(axis=0) / max(len(entries), 1)
-        members.append(entries[np.argsort(-points @ means[index], kind="stable")])
+        owners = verdicts.nearest if intent.dismissed else verdicts.intents
+        own = evenly(np.flatnonzero(owners == index), GEOMETRY_SAMPLE)
+        points = entries.points_of(own)
+        means[index] = points.sum(axis=0) / max(len(own), 1)
+        members.append(own[np.argsort(-points @ means[index], kind="stable")])
     return members, means
 
 

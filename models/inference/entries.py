@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.arrays import UNLABELED, Floats, Ints, Mask
-from models.taxonomy.routing import Decisions, Taxonomy
+from models.taxonomy.intents import NO_INTENT
+from models.taxonomy.routing import Taxonomy, Verdicts
 
 BLOCK = 8192
 
@@ -44,15 +45,23 @@ class Entries:
     def points_of(self, entries: Ints) -> Floats:
         return self.points[entries].astype(np.float32)
 
-    def decide(self, taxonomy: Taxonomy, threshold: float) -> Decisions:
+    def decide(self, taxonomy: Taxonomy, threshold: float) -> Verdicts:
         """Most entries go where their cluster goes, so only the others are routed one by one."""
-        n_clusters = len(taxonomy.cluster_intents)
-        of_cluster = np.array([taxonomy.index[taxonomy.intent_of_cluster(each).id] for each in range(n_clusters)])
-        nearest, top = of_cluster[self.clusters], self.confidences.copy()
+        nearest, top = taxonomy.intents_of_clusters()[self.clusters], self.confidences.copy()
         singled_out = np.flatnonzero(taxonomy.depends_on_text(self.clusters, self.keys))
         for block in np.array_split(singled_out, 1 + len(singled_out) // BLOCK):
-            confidences = np.zeros((len(block), n_clusters), dtype=np.float32)
+            confidences = np.zeros((len(block), len(taxonomy.cluster_intents)), dtype=np.float32)
             confidences[np.arange(len(block)), self.clusters[block]] = self.confidences[block]
             routed = taxonomy.route(confidences, self.points[block], self.keys[block])
             nearest[block], top[block] = routed.argmax(axis=1), routed.max(axis=1)
         return taxonomy.settle(nearest, top, threshold)
+
+    def parts(self, taxonomy: Taxonomy, threshold: float) -> Ints:
+        """Each entry's index in `taxonomy.parts`, dismissed or not, or NO_INTENT."""
+        verdicts = self.decide(taxonomy, threshold)
+        index = {part: number for number, part in enumerate(taxonomy.parts)}
+        of_cluster = np.array([index[part] for part in taxonomy.cluster_intents])
+        of_intent = np.array([index[intent.id] for intent in taxonomy.intents])
+        stayed = taxonomy.intents_of_clusters()[self.clusters] == verdicts.nearest
+        parts = np.where(stayed, of_cluster[self.clusters], of_intent[verdicts.nearest])
+        return np.where(verdicts.confidences < threshold, NO_INTENT, parts)

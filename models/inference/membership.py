@@ -5,128 +5,118 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from models.arrays import UNLABELED, Floats, Ints, Mask, evenly
-from models.describing import review
-from models.inference import model
+from models.arrays import UNLABELED, Floats, Ints, Mask
+from models.inference.classifier import Classifier
 from models.inference.entries import BLOCK, Entries
-from models.inference.model import NO_CLUSTER, Pins, select
-from models.methods.discovery import Discovery
-from models.methods.interface import Task
+from models.inference.model import NO_CLUSTER, Pins, pinned, select
 from models.progress import SILENT, Progress
-from models.taxonomy.inheritance import Seeds
-from models.text.corpus import Corpus
+from models.taxonomy.seeds import Seeds
+from models.text.corpus import Corpus, majority
 
-# A text is frequent with this share of the rows, and this many times the copies of a typical text.
-FREQUENT_SHARE, FREQUENT_TIMES = 0.001, 5
+FREQUENT_SHARE = 0.001
+"""A text is frequent with this share of the rows,"""
+FREQUENT_TIMES = 5
+"""and this many times the copies of a typical text."""
 MAX_FREQUENT = 20
-CHECKED_TEXTS = 20_000
 
 
 @dataclass(frozen=True)
-class Assigned:
+class Membership:
     sources: Ints
-    """See `Model.sources`. The seeds come first, then the new clusters, then the frequent texts."""
+    """See `IntentModel.sources`. The seeds come first, then the new clusters, then the frequent texts."""
     pins: Pins
-    placements: Entries
+    entries: Entries
     entry_texts: Ints
     row_entries: Ints
 
 
-def assign(corpus: Corpus, seeds: Seeds, trained: Ints, discovery: Discovery, room: int | None, task: Task) -> Assigned:
+@dataclass(frozen=True)
+class Scorer:
+    corpus: Corpus
+    classifier: Classifier
+    embeddings: Floats
+
+    def best(
+        self, texts: Ints, sources: Ints, progress: Progress = SILENT, pinned_to: Ints | None = None
+    ) -> tuple[Ints, Floats, NDArray[np.float16]]:
+        """Each text's best cluster, its confidence in it, and its point."""
+        best = np.empty(len(texts), dtype=np.int64)
+        top = np.empty(len(texts), dtype=np.float32)
+        points = np.empty((len(texts), self.classifier.prototypes.centroids.shape[1]), dtype=np.float16)
+        for start in range(0, len(texts), BLOCK):
+            progress.report("assigning", start / len(texts))
+            rows = slice(start, start + BLOCK)
+            scores = self.classifier.score(
+                [self.corpus.texts[each] for each in texts[rows]], self.embeddings[texts[rows]]
+            )
+            confidences = select(scores.confidences, sources)
+            if pinned_to is not None:
+                confidences = pinned(confidences, pinned_to[rows], sources, self.classifier.threshold)
+            best[rows], top[rows], points[rows] = confidences.argmax(axis=1), confidences.max(axis=1), scores.points
+        return best, top, points
+
+
+def assign(scorer: Scorer, seeds: Seeds, trained: Ints, room: int | None, progress: Progress) -> Membership:
     """`trained` lists the seeds that the classifier's first clusters stand for; `room` bounds the other clusters."""
-    n_seeds = len(seeds.intents)
-    sources = np.concatenate([np.full(n_seeds, NO_CLUSTER), np.arange(len(trained), discovery.classifier.n_clusters)])
+    corpus, n_seeds = scorer.corpus, len(seeds.intents)
+    sources = np.concatenate([np.full(n_seeds, NO_CLUSTER), np.arange(len(trained), scorer.classifier.n_clusters)])
     sources[trained] = np.arange(len(trained))
-    predicted, confidences, points = _classify(corpus, discovery, np.arange(len(corpus.texts)), sources, task.progress)
+    predicted, confidences, points = scorer.best(np.arange(len(corpus.texts)), sources, progress)
 
-    fits = confidences >= discovery.classifier.threshold
-    pinned = seeds.pinned | ((seeds.of_text != UNLABELED) & ~(fits & (predicted == seeds.of_text)))
-    clusters = np.where(pinned, seeds.of_text, np.where(fits, predicted, NO_CLUSTER))
+    fits = confidences >= scorer.classifier.threshold
+    strays_from_seed = (seeds.of_text != UNLABELED) & ~(fits & (predicted == seeds.of_text))
+    is_pinned = seeds.pinned | strays_from_seed
+    clusters = np.where(is_pinned, seeds.of_text, np.where(fits, predicted, NO_CLUSTER))
     if not n_seeds and not fits.any():  # Too few texts for any to resemble another.
-        pinned, clusters = ~fits, predicted.copy()
+        is_pinned, clusters = ~fits, np.where(seeds.moved, NO_CLUSTER, predicted)
 
+    # New clusters that won no text are dropped, and the rest renumbered.
     kept = np.union1d(np.arange(n_seeds), clusters[clusters != NO_CLUSTER])
-    sources, orphans = sources[kept], np.flatnonzero(~np.isin(predicted, kept))
+    kept = kept if len(kept) else predicted[:1]
+    sources = sources[kept]
+    orphans = np.flatnonzero(~np.isin(predicted, kept))
     clusters = np.where(clusters == NO_CLUSTER, NO_CLUSTER, np.searchsorted(kept, clusters))
     predicted = np.searchsorted(kept, predicted)
-    if len(orphans):
-        predicted[orphans], confidences[orphans], _ = _classify(corpus, discovery, orphans, sources)
+    predicted[orphans], confidences[orphans], _ = scorer.best(orphans, sources)
 
-    spare = MAX_FREQUENT if room is None else min(MAX_FREQUENT, room + n_seeds - len(sources))
-    frequent = _frequent(corpus.counts(), (clusters == NO_CLUSTER) & ~pinned)[:spare]
-    clusters[frequent], pinned[frequent] = len(sources) + np.arange(len(frequent)), True
+    spare = MAX_FREQUENT if room is None else min(MAX_FREQUENT, max(room + n_seeds - len(sources), 0))
+    frequent = _frequent(corpus.counts(), (clusters == NO_CLUSTER) & ~is_pinned)[:spare]
+    clusters[frequent] = len(sources) + np.arange(len(frequent))
+    is_pinned[frequent] = True
     sources = np.concatenate([sources, np.full(len(frequent), NO_CLUSTER)])
-
-    order = np.flatnonzero(pinned)[np.argsort(corpus.keys[pinned])]
+    order = np.flatnonzero(is_pinned)[np.argsort(corpus.keys[is_pinned])]
     pins = Pins(corpus.keys[order], clusters[order], seeds.moved[order])
 
-    (outvoted_texts, outvoted_labels), row_entries = _outvoted(corpus, clusters, seeds.moved)
+    (outvoted_texts, outvoted_labels), row_entries = _outvoted(corpus, seeds, clusters)
     entry_texts = np.concatenate([np.arange(len(corpus.texts)), outvoted_texts])
-    clusters, confidences = np.concatenate([clusters, outvoted_labels]), confidences[entry_texts]
-    held = np.flatnonzero(np.concatenate([pinned, np.ones(len(outvoted_texts), dtype=bool)]))
-    if len(held):
-        confidences[held] = _classify(corpus, discovery, entry_texts[held], sources, pinned_to=clusters[held])[1]
-    labels = np.concatenate([corpus.text_labels(), outvoted_labels])
-    doubts, likelier = _doubts(task.embeddings, entry_texts, labels, predicted[entry_texts])
-    placements = Entries(
+    clusters = np.concatenate([clusters, outvoted_labels])
+    confidences, predicted = confidences[entry_texts], predicted[entry_texts]
+    held = np.flatnonzero(np.concatenate([is_pinned, np.ones(len(outvoted_texts), dtype=bool)]))
+    _, confidences[held], _ = scorer.best(entry_texts[held], sources, pinned_to=clusters[held])
+    entries = Entries(
         keys=corpus.keys[entry_texts],
-        labels=labels,
-        clusters=np.where(clusters == NO_CLUSTER, predicted[entry_texts], clusters),
+        labels=np.concatenate([majority(corpus.row_texts, seeds.of_label, len(corpus.texts)), outvoted_labels]),
+        clusters=np.where(clusters == NO_CLUSTER, predicted, clusters),
         confidences=confidences,
-        doubts=doubts,
-        likelier=likelier,
+        doubts=np.zeros(len(entry_texts), dtype=np.float32),
+        likelier=predicted,
         points=points[entry_texts] if len(outvoted_texts) else points,  # The largest array by far.
     )
-    return Assigned(sources, pins, placements, entry_texts, row_entries)
-
-
-def _classify(
-    corpus: Corpus,
-    discovery: Discovery,
-    texts: Ints,
-    sources: Ints,
-    progress: Progress = SILENT,
-    pinned_to: Ints | None = None,
-) -> tuple[Ints, Floats, NDArray[np.float16]]:
-    """Each text's best cluster, its confidence in it, and its point."""
-    best, top = np.empty(len(texts), dtype=np.int64), np.empty(len(texts), dtype=np.float32)
-    for start in range(0, len(texts), BLOCK):
-        progress.report("assigning", start / len(texts))
-        rows, block = slice(start, start + BLOCK), texts[start : start + BLOCK]
-        scores = discovery.classifier.score([corpus.texts[text] for text in block], discovery.embeddings[block])
-        if not start:
-            points = np.empty((len(texts), scores.points.shape[1]), dtype=np.float16)
-        confidences = select(scores.confidences, sources)
-        if pinned_to is not None:
-            confidences = model.pinned(confidences, pinned_to[rows], sources, discovery.classifier.threshold)
-        best[rows], top[rows], points[rows] = confidences.argmax(axis=1), confidences.max(axis=1), scores.points
-    return best, top, points
+    return Membership(sources, pins, entries, entry_texts, row_entries)
 
 
 def _frequent(counts: Ints, unassigned: Mask) -> Ints:
     """The texts that fit nowhere yet are too common to hide as noise, commonest first."""
-    least = max(FREQUENT_SHARE * counts.sum(), FREQUENT_TIMES * np.sort(counts)[(len(counts) - 1) // 2])
-    texts = np.flatnonzero(unassigned & (counts >= least))
+    typical = np.sort(counts)[(len(counts) - 1) // 2]
+    texts = np.flatnonzero(unassigned & (counts >= max(FREQUENT_SHARE * counts.sum(), FREQUENT_TIMES * typical)))
     return texts[np.argsort(-counts[texts], kind="stable")]
 
 
-def _outvoted(corpus: Corpus, clusters: Ints, moved: Mask) -> tuple[Ints, Ints]:
+def _outvoted(corpus: Corpus, seeds: Seeds, clusters: Ints) -> tuple[Ints, Ints]:
     """The distinct (text, label) pairs whose label lost the vote, as two rows, and each row's entry."""
-    texts, labels = corpus.row_texts, corpus.row_labels
-    rows = (labels != UNLABELED) & (labels != clusters[texts]) & ~moved[texts]
+    texts, labels = corpus.row_texts, seeds.of_label
+    rows = (labels != UNLABELED) & (labels != clusters[texts]) & ~seeds.moved[texts]
     pairs, pair_of_row = np.unique(np.stack([texts[rows], labels[rows]]), axis=1, return_inverse=True)
     entries = texts.copy()
     entries[rows] = len(corpus.texts) + pair_of_row
     return pairs, entries
-
-
-def _doubts(embeddings: Floats, entry_texts: Ints, labels: Ints, predicted: Ints) -> tuple[Floats, Ints]:
-    """Judged in the frozen encoder's space, since training moves a mislabeled text over to its label."""
-    pool = np.union1d(
-        *(evenly(np.flatnonzero(rows), CHECKED_TEXTS) for rows in (labels == UNLABELED, labels != UNLABELED))
-    )
-    suspects = review.suspect_labels(embeddings[entry_texts[pool]], labels[pool], predicted[pool], review.MAX_SUSPECTS)
-    doubts, likelier = np.zeros(len(labels), dtype=np.float32), predicted.copy()
-    for rank, (row, cluster) in enumerate(suspects, start=1):
-        doubts[pool[row]], likelier[pool[row]] = 1 / rank, cluster
-    return doubts, likelier

@@ -5,7 +5,7 @@ It touches only the intents that it names, so every other answer stays as it was
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,33 +14,14 @@ from numpy.typing import NDArray
 
 from models.arrays import Floats, Ints
 from models.errors import ModelError
+from models.taxonomy.intents import Intent, Intents
 
 Points = NDArray[np.floating]
 """Live texts have them in single precision, stored ones in half."""
 OVERRULED = 1e-7
 """What is left of a text's other confidences once it is pinned: nothing to show, yet enough to keep their order."""
-
-
-@dataclass(frozen=True)
-class Intent:
-    id: str
-    name: str
-    known: bool = False
-    dismissed: bool = False
-    edited: bool = False
-    """A user has worked on it, so later jobs must keep it."""
-
-
-class Intents(dict[str, Intent]):
-    def __missing__(self, intent_id: str) -> Intent:
-        raise ModelError(f"The model has no intent {intent_id}; it may have been merged into another.")
-
-    def edit(self, intent_id: str, **changes: Any) -> None:
-        self[intent_id] = replace(self[intent_id], edited=True, **changes)
-
-    def check_free(self, name: str, owner: str) -> None:
-        if any(other.name.casefold() == name.casefold() and other.id != owner for other in self.values()):
-            raise ModelError(f"Another intent is named {name!r}. Choose another name, or merge the two.")
+SPLIT_SHARPNESS = 10
+"""How fast a part's confidence falls with its distance behind the nearest part."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +40,20 @@ class Edit:
     def revise(self, intents: Intents) -> None:
         raise NotImplementedError
 
+    def named(self) -> list[str]:
+        """The ids of the intents that it changes."""
+        return [intent_id] if (intent_id := getattr(self, "intent_id", None)) else []
+
     @property
     def kind(self) -> str:
         return type(self).__name__.lower()
 
-    def fields(self) -> dict[str, Any]:
-        return asdict(self)
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, **asdict(self)}
+
+    @staticmethod
+    def from_json(values: Mapping[str, Any]) -> "Edit":
+        return KINDS[values["kind"]](**{name: value for name, value in values.items() if name != "kind"})
 
 
 @dataclass(frozen=True)
@@ -73,7 +62,6 @@ class Rename(Edit):
     name: str
 
     def revise(self, intents: Intents) -> None:
-        intents.check_free(self.name, self.intent_id)
         intents.edit(self.intent_id, name=self.name)
 
 
@@ -98,16 +86,21 @@ class Merge(Edit):
     intent_ids: list[str]
     into: str
 
+    def named(self) -> list[str]:
+        return [self.into, *self.intent_ids]
+
     def revise(self, intents: Intents) -> None:
-        if self.into in self.intent_ids or len(set(self.intent_ids)) < len(self.intent_ids):
+        everyone = self.named()
+        if len(set(everyone)) < len(everyone):
             raise ModelError("An intent cannot be merged with itself.")
-        intents.edit(self.into, known=any(intents[merged].known for merged in [self.into, *self.intent_ids]))
-        for merged in self.intent_ids:
-            intents.pop(intents[merged].id)
+        for intent_id in everyone:
+            intents.edit(intent_id)
+        intents.edit(self.into, known=any(intents[intent_id].known for intent_id in everyone))
+        intents.merged_into.update(dict.fromkeys(self.intent_ids, self.into))
 
     def reroute(self, board: Board) -> None:
         # The maximum, since a sum could take texts away from intents that the user did not touch.
-        columns = [board.columns[intent_id] for intent_id in [self.into, *self.intent_ids]]
+        columns = [board.columns[intent_id] for intent_id in self.named()]
         board.confidences[:, columns[0]] = board.confidences[:, columns].max(axis=1)
 
 
@@ -126,17 +119,17 @@ class Split(Edit):
     def revise(self, intents: Intents) -> None:
         intents.edit(self.intent_id)
         for part, name in self.parts.items():
-            intents.check_free(name, part)
             intents[part] = Intent(part, name, edited=True)
 
     def reroute(self, board: Board) -> None:
         columns = [board.columns[intent_id] for intent_id in [self.intent_id, *self.parts]]
         similarity = board.points.astype(np.float32) @ self._directions
+        behind = similarity.max(axis=1, keepdims=True) - similarity
+        is_nearest = np.arange(len(columns)) == similarity.argmax(axis=1, keepdims=True)
         # The nearest part takes the parent's whole confidence; the others share some of what it lacks.
         parent = board.confidences[:, columns[:1]]
-        runner_up = np.minimum(parent, 1 - parent) * np.exp(10 * (similarity - similarity.max(axis=1, keepdims=True)))
-        nearest = np.arange(len(columns)) == similarity.argmax(axis=1, keepdims=True)
-        board.confidences[:, columns] = np.where(nearest, parent, runner_up / len(columns))
+        runner_up = np.minimum(parent, 1 - parent) * np.exp(-SPLIT_SHARPNESS * behind)
+        board.confidences[:, columns] = np.where(is_nearest, parent, runner_up / len(columns))
 
 
 @dataclass(frozen=True)
@@ -144,8 +137,6 @@ class Move(Edit):
     keys: list[int]
     intent_id: str | None
     """None moves the texts to "none of these"."""
-    corpus_revision: int = 0
-    """The corpus's at the time, which tells whether a label came before or after."""
 
     def revise(self, intents: Intents) -> None:
         if self.intent_id:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 
 import numpy as np
@@ -19,12 +20,13 @@ def keys_of(texts: Iterable[str]) -> Ints:
     return np.frombuffer(digests, dtype="<i8").copy()
 
 
-def positions(sorted_keys: Ints, keys: Ints) -> Ints:
-    """Where each of `keys` first stands in `sorted_keys`, or ABSENT."""
-    if not len(sorted_keys):
+def positions(among: Ints, keys: Ints, order: Ints | None = None) -> Ints:
+    """Where each of `keys` first stands, or ABSENT. `among` is sorted, or else `order` sorts it."""
+    if not len(among):
         return np.full(len(keys), ABSENT)
-    found = np.searchsorted(sorted_keys, keys).clip(max=len(sorted_keys) - 1)
-    return np.where(sorted_keys[found] == keys, found, ABSENT)
+    found = np.searchsorted(among, keys, sorter=order).clip(max=len(among) - 1)
+    found = found if order is None else order[found]
+    return np.where(among[found] == keys, found, ABSENT)
 
 
 def majority(groups: Ints, values: Ints, n_groups: int) -> Ints:
@@ -43,22 +45,35 @@ class Corpus:
     """Cleaned, distinct and sorted."""
     keys: Ints
     label_names: Sequence[str]
+    row_ids: Ints
+    """In ascending order."""
     row_texts: Ints
     """For each row, an index into `texts`."""
     row_labels: Ints
     """For each row, an index into `label_names`, or UNLABELED."""
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[str, str | None]]) -> "Corpus":
+    def of(cls, rows: Iterable[tuple[int, str, str | None]]) -> "Corpus":
+        """From each row's id, text and label."""
         seen_texts: dict[str, int] = {}
         seen_labels: dict[str, int] = {}
-        row_texts, row_labels = array("q"), array("q")
-        for text, label in rows:
+        row_ids, row_texts, row_labels = array("q"), array("q"), array("q")
+        for row_id, text, label in rows:
+            row_ids.append(row_id)
             row_texts.append(seen_texts.setdefault(clean(text), len(seen_texts)))
             row_labels.append(UNLABELED if label is None else seen_labels.setdefault(label, len(seen_labels)))
         texts, text_ranks = _sorted(seen_texts)
         names, label_ranks = _sorted(seen_labels)
-        return cls(texts, keys_of(texts), names, text_ranks[row_texts], np.append(label_ranks, UNLABELED)[row_labels])
+        label_ranks = np.append(label_ranks, UNLABELED)
+        return cls(texts, keys_of(texts), names, np.array(row_ids), text_ranks[row_texts], label_ranks[row_labels])
+
+    @cached_property
+    def _key_order(self) -> Ints:
+        return np.argsort(self.keys)
+
+    def find(self, keys: Ints) -> Ints:
+        """The text with each key, or ABSENT."""
+        return positions(self.keys, keys, self._key_order)
 
     def counts(self) -> Ints:
         return np.bincount(self.row_texts)

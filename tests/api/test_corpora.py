@@ -8,11 +8,6 @@ WITH_IDS = ("external_id", "text", "label")
 CHAT = ("conversation_id", "timestamp", "text")
 
 
-def append(api, corpus, rows, header=("text", "label"), **form):
-    files = {"file": ("more.csv", as_csv(rows, header))}
-    return ok(api.post(f"/v1/corpora/{corpus['id']}/files", files=files, data=form))
-
-
 def stored(api, corpus):
     return [(row["text"], row["label"]) for row in api.items(f"/v1/corpora/{corpus['id']}/utterances", limit=2)]
 
@@ -88,7 +83,7 @@ def test_the_same_file_counts_once_however_it_was_saved(api):
 
 def test_overlapping_exports_count_once_and_either_can_be_deleted(api):
     corpus = api.upload([("a", "first one", "track"), ("b", "second one", "track")], WITH_IDS)
-    both = append(api, corpus, [("b", "second one", ""), ("c", "third one", "")], WITH_IDS)
+    both = api.append(corpus, [("b", "second one", ""), ("c", "third one", "")], WITH_IDS)
 
     assert (counts(both), both["report"]["n_duplicates"]) == ((3, 2, 1), 1)
     ok(api.delete(f"/v1/corpora/{corpus['id']}/imports/{corpus['import_id']}"), 204)
@@ -101,18 +96,18 @@ def test_rows_without_ids_are_matched_by_conversation_time_and_text(api):
     corpus = api.upload([monday, monday], CHAT)
 
     assert counts(corpus) == (2, 0, 0)
-    assert counts(append(api, corpus, [monday, monday, tuesday], CHAT)) == (3, 0, 0)
+    assert counts(api.append(corpus, [monday, monday, tuesday], CHAT)) == (3, 0, 0)
 
 
 def test_files_that_both_number_their_rows_from_one_lose_nothing(api):
     corpus = api.upload([(1, "where is it"), (2, "cancel it")], ("id", "text"))
 
-    assert counts(append(api, corpus, [(1, "reset my password"), (2, "cancel it")], ("id", "text"))) == (3, 0, 0)
+    assert counts(api.append(corpus, [(1, "reset my password"), (2, "cancel it")], ("id", "text"))) == (3, 0, 0)
 
 
 def test_labels_keep_the_corpuss_spelling_and_conflicts_are_reported(api):
     corpus = api.upload([("where is it", "Track Order"), ("cancel it", "cancel")])
-    both = append(api, corpus, [("is it sent", "track  order"), ("where is it", "cancel")])
+    both = api.append(corpus, [("is it sent", "track  order"), ("where is it", "cancel")])
 
     assert both["labels"] == {"Track Order": 2, "cancel": 2}
     assert list(both["report"]["merged_labels"].values()) == ["Track Order"]
@@ -190,7 +185,7 @@ def relabel(api, corpus, position, label):
 def test_a_corrected_label_outlasts_later_exports_and_a_replacement(api):
     corpus = api.upload([("a", "first one", "wrong")], WITH_IDS)
     relabel(api, corpus, 0, "right")
-    assert append(api, corpus, [("a", "first one", "wrong"), ("b", "second one", "")], WITH_IDS)["labels"] == {
+    assert api.append(corpus, [("a", "first one", "wrong"), ("b", "second one", "")], WITH_IDS)["labels"] == {
         "right": 1
     }
 
@@ -224,7 +219,7 @@ def test_an_old_key_cannot_replace_an_import(api):
 
 def test_no_report_quotes_a_deleted_import(api):
     corpus = api.upload([("a private matter", "a"), ("a private matter", "b")])
-    assert "private" in str(append(api, corpus, [("something else", "a")])["report"])
+    assert "private" in str(api.append(corpus, [("something else", "a")])["report"])
     ok(api.delete(f"/v1/corpora/{corpus['id']}/imports/{corpus['import_id']}"), 204)
 
     assert "private" not in api.get(f"/v1/corpora/{corpus['id']}").text

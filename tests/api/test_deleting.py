@@ -1,20 +1,11 @@
 import pytest
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 
 from app.store import Store
-from app.store.tables import Table, Utterance
+from app.store.tables import Delivery, Utterance
 from tests.fixtures.client import ok, refused
+from tests.fixtures.deployments import traces
 from tests.fixtures.topics import rows
-
-
-def traces(deployment, word):
-    """The tables and files that hold the word."""
-    with Store.open(deployment.settings).database.reading() as session:
-        tables = [
-            name for name, table in Table.metadata.tables.items() if word in str(session.execute(select(table)).all())
-        ]
-    files = [path for path in deployment.settings.data_dir.rglob("*") if path.is_file()]
-    return tables + [path.name for path in [*files, deployment.log] if word.encode() in path.read_bytes()]
 
 
 def test_erasing_and_deleting_leave_no_text_behind(api, deployment):
@@ -43,6 +34,7 @@ def test_the_retry_of_an_erasure_that_was_cut_short_finishes_it(api, deployment)
     corpus = api.upload([("private", "a half erased text")], ("conversation_id", "text"))
     with Store.open(deployment.settings).database.writing() as session:
         session.execute(delete(Utterance).where(Utterance.corpus_id == corpus["id"]))
+        session.execute(delete(Delivery).where(Delivery.import_id == corpus["import_id"]))
 
     assert ok(api.post(f"/v1/corpora/{corpus['id']}/erase", json={"conversation_ids": ["private"]})) == {"n_erased": 0}
     assert traces(deployment, "a half erased text") == []

@@ -144,23 +144,3 @@ def test_an_edit_that_cannot_be_made_names_its_cause(api, model, ids):
     assert "'rename', 'merge'" in refused(attempt(kind="delete"), 422)
     assert "is dismissed" in refused(attempt(kind="merge", intent_ids=[ids["refund"]], into=ids["password"]), 409)
     assert "not mod_other" in refused(attempt(f'"{revision}@mod_other"', kind="accept", intent_id=ids["invoice"]), 412)
-
-
-def test_of_a_label_and_a_move_the_later_one_reaches_the_next_job(api):
-    corpus = api.upload(rows())
-    model = api.discover(corpus, n_intents=4)
-    ids, refunds = ids_by_topic(api, model), api.export(model)[:40]
-    relabeled, moved = refunds[0]["id"], refunds[-1]["id"]
-
-    def label(utterance_id):
-        labels = [{"utterance_id": utterance_id, "label": "refund"}]
-        ok(api.put(f"/v1/corpora/{corpus['id']}/labels", json={"labels": labels}))
-
-    label(moved)
-    api.edit(model, "move", utterance_ids=[relabeled, moved], intent_id=ids["delivery"])
-    label(relabeled)
-    training_data = api.get(f"/v1/models/{model}/export", params={"format": "rasa", "min_confidence": 0}).text
-    after = {row["id"]: row["intent_id"] for row in api.export(api.discover(corpus, n_intents=4))}
-
-    assert (after[relabeled], after[moved]) == (ids["refund"], ids["delivery"])
-    assert f"- {refunds[0]['text']}\n" not in training_data  # It would stand under the intent that was corrected.

@@ -60,9 +60,9 @@ def test_copies_of_a_text_bend_nothing_yet_a_frequent_misfit_is_shown(built):
     once, often = built([*rows(), ("hi", None)]), built(rows() + [("hi", None)] * 50_000)
     without_hi = once.row_entries[:160]
 
-    assert (names_of_rows(once)[160], len(often.placements)) == (None, 161)
-    assert np.array_equal(often.decisions.intents[without_hi], once.decisions.intents[without_hi])
-    assert np.array_equal(often.decisions.confidences[without_hi], once.decisions.confidences[without_hi])
+    assert (names_of_rows(once)[160], len(often.entries)) == (None, 161)
+    assert np.array_equal(often.verdicts.intents[without_hi], once.verdicts.intents[without_hi])
+    assert np.array_equal(often.verdicts.confidences[without_hi], once.verdicts.confidences[without_hi])
     assert Counter(names_of_rows(often)).most_common(1) == [("hi", 50_000)]
 
 
@@ -102,12 +102,12 @@ ODD_CORPORA = {
 @pytest.mark.parametrize("pairs", ODD_CORPORA.values(), ids=ODD_CORPORA)
 def test_odd_corpora_are_ordinary(built, pairs, n_intents):
     result = built(pairs, n_intents=n_intents)
-    names, intents = names_of_rows(result), result.model.taxonomy.intents
+    names, intents = names_of_rows(result), result.taxonomy.intents
 
     assert 1 <= len(intents) <= (n_intents or len(pairs))
     assert set(names) - {None} == {intent.name for intent in intents}
     assert all(name == label for name, (_, label) in zip(names, pairs, strict=True) if label)
-    assert np.all((result.decisions.confidences >= 0) & (result.decisions.confidences <= 1))
+    assert np.all((result.verdicts.confidences >= 0) & (result.verdicts.confidences <= 1))
 
 
 def test_unknown_stays_unknown(api, model):
@@ -122,7 +122,7 @@ def test_artifacts_are_data(deployment, model, tiny_source):
         assert path.name.endswith(".onnx.data") or readers[path.suffix](path)
     manifest = json.loads((folder / "serving" / "manifest.json").read_text())
 
-    assert (manifest["format_version"], manifest["encoder"]["revision"]) == (1, tiny_source.revision)
+    assert (manifest["format_version"], manifest["encoder"]["revision"]) == (2, tiny_source.revision)
 
 
 def test_memory_does_not_grow_with_the_square_of_the_corpus(built):

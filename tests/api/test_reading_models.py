@@ -2,7 +2,6 @@ import csv
 import io
 
 import pytest
-import yaml
 
 from tests.fixtures.client import ok, refused
 from tests.fixtures.topics import rows, sentences
@@ -70,10 +69,7 @@ def test_the_exports_of_assignments_hold_every_row_in_upload_order(api, model):
 
 def test_training_data_holds_only_additions_up_to_the_cap(api, model):
     def examples(**params):
-        text = api.get(f"/v1/models/{model}/export", params={"format": "rasa", "min_confidence": 0.5, **params}).text
-        return {
-            item["intent"]: {line[2:] for line in item["examples"].splitlines()} for item in yaml.safe_load(text)["nlu"]
-        }
+        return api.training_data(model, min_confidence=0.5, **params)
 
     labeled = set(sentences("refund", 8))
     assert {name: len(texts) for name, texts in examples(max_per_intent=5).items()} == dict.fromkeys(

@@ -84,6 +84,36 @@ def test_enter_labels_a_row_of_the_review_queue_and_goes_on(page, visit, service
     assert label_of(service, corpus, first["text"]) is None
 
 
+def test_a_label_that_someone_else_has_set_is_shown_first_and_outlasts_an_undo(page, visit, service, corpus, model):
+    first = ok(service.get(f"/v1/models/{model}/review", params={"limit": 25}))["items"][0]
+    visit(f"/models/{model}/review")
+    row = page.locator(".review li").first
+    row.get_by_role("combobox").fill("mine")
+    theirs = service.label(corpus, {first["id"]: "theirs"})
+    press(row, "Save")
+    expect(page.get_by_text("'theirs' since you looked")).to_be_visible()
+    press(row, "Save")
+    expect(page.get_by_text("1 label saved")).to_be_visible()
+
+    visit(f"/models/{model}/history")
+    page.reload()
+    decision = page.get_by_role("row", name="as mine").first
+    decision.get_by_role("button").click()
+    expect(decision).to_contain_text("Undone")
+    assert label_of(service, corpus, first["text"]) == "theirs"
+    ok(service.undo(corpus, theirs))
+
+
+def test_a_row_can_be_labeled_none_of_these(page, visit, service, corpus, model):
+    visit(f"/models/{model}/review")
+    press(page.locator(".review li").first, "None of these")
+    expect(page.get_by_text("1 label saved")).to_be_visible()
+    decision = service.items(f"/v1/corpora/{corpus['id']}/decisions")[0]
+
+    assert decision["summary"].endswith("as none of these")
+    ok(service.undo(corpus, decision["number"]))
+
+
 def test_the_next_batch_leaves_unanswered_rows_behind(page, visit, model):
     visit(f"/models/{model}/review")
     texts = page.locator(".review .utterance")

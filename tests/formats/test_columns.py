@@ -29,7 +29,7 @@ def test_a_ticket_exports_category_is_not_taken_for_labels_unasked():
         load(TICKETS)
     assert load(TICKETS, label_column="category").pairs == [("Where is my card?", "Billing")]
     unlabeled = load(TICKETS, label_column="none")
-    assert unlabeled.utterances == [Utterance("Where is my card?", None, "7", "7", id_is_unique=False)]
+    assert unlabeled.utterances == [Utterance("Where is my card?", None, "7", "7", id_is_trusted=False)]
     assert unlabeled.report.other_columns == ["Subject", "Category", "Status"]
 
 
@@ -58,4 +58,4 @@ def test_intents_on_some_turns_of_a_log_are_labels():
     ("name", "options", "unique"), [("external_id", {}, True), ("id", {}, False), ("id", {"id_column": "id"}, True)]
 )
 def test_an_id_identifies_a_row_across_files_only_where_the_user_says_so(name, options, unique):
-    assert load(f"{name},text\n007,a", **options).utterances == [Utterance("a", None, "007", id_is_unique=unique)]
+    assert load(f"{name},text\n007,a", **options).utterances == [Utterance("a", None, "007", id_is_trusted=unique)]

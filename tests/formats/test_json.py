@@ -77,7 +77,7 @@ CONVERSATIONS = {
 def test_each_shape_gives_the_customers_words_and_no_prediction(shape, as_array):
     loaded = load_json(CONVERSATIONS[shape]) if as_array else load_json(*CONVERSATIONS[shape])
     (found,) = loaded.utterances
-    assert replace(found, external_id=None, id_is_unique=True) == Utterance("my card", None, None, "c1", MOMENT)
+    assert replace(found, external_id=None, id_is_trusted=True) == Utterance("my card", None, None, "c1", MOMENT)
     assert (loaded.report.shape, loaded.report.notes) == (shape.split()[0], [])
 
 

@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.formats.records import Assignment
-from app.formats.text import label_key, trimmed
+from app.formats.text import trimmed
 from app.formats.writing import assignments_csv, assignments_jsonl, dialogflow_csv, rasa_yaml
+from models.text.names import label_key
 from tests.formats.files import load
 
 AWKWARD = [

@@ -3,6 +3,8 @@ import pytest
 
 from models.describing.review import BASE_NEED, REACH, most_helpful, suspect_labels
 from tests.fixtures.blobs import blobs
+from tests.fixtures.building import names_of_rows
+from tests.fixtures.topics import rows
 
 
 def queue(points, groups, count, labeled=(), confidences=0.9):
@@ -49,3 +51,10 @@ def test_an_intent_is_not_suspected_for_being_small():
 def test_no_labels_give_no_suspects():
     points, groups = blobs([5, 5])
     assert suspect_labels(points, np.full(10, -1), groups, 10) == []
+
+
+def test_a_mislabeled_row_keeps_its_label_and_is_the_only_one_doubted(built):
+    result = built([(text, "refund" if row == 100 else label) for row, (text, label) in enumerate(rows())], n_intents=4)
+
+    assert names_of_rows(result)[100] == "refund"
+    assert np.flatnonzero(result.entries.doubts[result.row_entries]).tolist() == [100]

@@ -15,7 +15,7 @@ from models.methods.finetuning.fitting import estimate_n_intents
 from models.methods.interface import Task
 from models.methods.neighbors import Parameters
 from models.progress import Progress
-from models.text.corpus import Corpus
+from tests.fixtures.building import corpus_of
 from tests.fixtures.topics import OFF_TOPIC, TOPICS, rows, sentences, topic_of
 
 FOUR = ("refund", "delivery", "password", "invoice")
@@ -24,7 +24,7 @@ FOUR = ("refund", "delivery", "password", "invoice")
 @pytest.fixture(scope="module")
 def task_of(tiny_encoder, tiny_source, tmp_path_factory):
     def task_of(pairs, **options):
-        corpus, workspace = Corpus.of(pairs), tmp_path_factory.mktemp("workspace")
+        corpus, workspace = corpus_of(pairs), tmp_path_factory.mktemp("workspace")
         embeddings, labels = tiny_encoder.embed(corpus.texts), corpus.text_labels()
         return Task(
             corpus.texts, embeddings, labels, corpus.label_names, tiny_encoder, tiny_source, workspace, **options

@@ -24,8 +24,8 @@ from models.methods.finetuning.trainer import Trainer
 from models.methods.interface import Task
 from models.methods.neighbors.network import HeadTrainer
 from models.progress import SILENT
-from models.text.corpus import Corpus
 from tests.fixtures.blobs import blobs
+from tests.fixtures.building import corpus_of
 from tests.fixtures.support_questions import QUESTIONS
 from tests.fixtures.topics import TOPICS
 
@@ -39,7 +39,7 @@ def stop_training(monkeypatch):
 
 
 def task_of(rows, encoder, source, workspace, **options):
-    corpus = Corpus.of(rows)
+    corpus = corpus_of(rows)
     embeddings, labels = encoder.embed(corpus.texts), corpus.text_labels()
     return Task(corpus.texts, embeddings, labels, corpus.label_names, encoder, source, workspace, **options)
 

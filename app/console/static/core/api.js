@@ -13,7 +13,7 @@ class ApiError extends Error {
 
 export const get = (path, query) => json("GET", path, { query });
 export const post = (path, body, options) => json("POST", path, { body, ...options });
-export const put = (path, body) => json("PUT", path, { body });
+export const put = (path, body, options) => json("PUT", path, { body, ...options });
 export const remove = (path, query) => request("DELETE", path, { query });
 
 /** The items of every page of a list. */

@@ -58,7 +58,7 @@ function modelList(models, aliases) {
     aliases.filter((alias) => alias.model_id === id).map((alias) => badge(alias.name, "live")),
   ];
   const erase = ({ id }) =>
-    confirmDeletion(id, "The model and its edits are removed for good. The corpus stays.", () =>
+    confirmDeletion(id, "The model is removed for good. The corpus stays, and its history keeps the edits.", () =>
       api.remove(`v1/models/${id}`).then(refresh),
     );
   const columns = [
@@ -81,10 +81,12 @@ function modelList(models, aliases) {
 function fileList(corpus, imports) {
   const name = (each) => each.filename ?? SOURCES[each.source];
   const showReport = (each) => formDialog({ title: name(each), body: reportView(each.report) });
+  const sharing = ({ n_utterances, n_exclusive }) =>
+    n_utterances > n_exclusive ? ` Other files keep ${count(n_utterances - n_exclusive, "more row")} of it.` : "";
   const erase = (each) =>
     confirmDeletion(
       name(each),
-      `This takes ${count(each.n_added, "row")} from the corpus and its models, for good.`,
+      `This takes ${count(each.n_exclusive, "row")} from the corpus and its models, for good.${sharing(each)}`,
       () => api.remove(`v1/corpora/${corpus.id}/imports/${each.id}`).then(refresh),
     );
   const actions = (each) => [
@@ -93,6 +95,7 @@ function fileList(corpus, imports) {
   ];
   const columns = [
     ["File", (each) => [h("div", name(each)), h("small", moment(each.created_at))]],
+    ["Rows", (each) => number(each.n_utterances), "number optional"],
     ["Added", (each) => number(each.n_added), "number"],
     ["Skipped", ({ report }) => number(report.n_rows - report.n_utterances), "number optional"],
     ["", actions, "actions"],

@@ -93,8 +93,9 @@ function previewView({ n_utterances, n_labeled, n_labels, report, sample }) {
   return [figures(counts), h("div.card", table(columns, sample.slice(0, SAMPLE_ROWS))), reportView(report)];
 }
 
-function outcome({ duplicate_of, n_utterances, n_duplicates }) {
+function outcome({ duplicate_of, n_utterances, n_duplicates, n_erased }) {
   if (duplicate_of) return "The corpus already has this file, so nothing was added.";
   const repeats = n_duplicates ? `; ${count(n_duplicates, "duplicate")} counted once` : "";
-  return `Read ${count(n_utterances, "utterance")}${repeats}.`;
+  const erased = n_erased ? `; ${count(n_erased, "erased row")} left out` : "";
+  return `Read ${count(n_utterances, "utterance")}${repeats}${erased}.`;
 }

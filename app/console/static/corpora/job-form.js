@@ -79,9 +79,9 @@ function choice(label, name, items, hints, chosen) {
 
 function baseField(models) {
   const options = [
-    ["", "The latest edited or aliased"],
+    ["", "The newest with edits or an alias"],
     ...models.map(({ id, n_edits }) => [id, `${id} (${count(n_edits, "edit")})`]),
     [AFRESH, "None: start afresh"],
   ];
-  return field("Base model", select("base", options), "Its ids, names and edits carry over.");
+  return field("Base model", select("base", options), "Its ids and names carry over, with the edits to every model.");
 }

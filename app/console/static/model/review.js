@@ -2,7 +2,7 @@
 
 import * as api from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { count } from "../core/format.js";
+import { NO_INTENT, count } from "../core/format.js";
 import { button, form, suggestions } from "../widgets/controls.js";
 import { badge, tabs } from "../widgets/display.js";
 import { icon } from "../widgets/icons.js";
@@ -55,6 +55,9 @@ export function reviewTab(workspace, { selected }) {
 }
 
 async function queue(workspace, kind, reload) {
+  const corpus = `v1/corpora/${workspace.corpus.id}`;
+  // Read first, so that whatever others label after it is unseen.
+  const { revision } = await api.get(corpus);
   const offered = await api.get(`${workspace.path}/review`, {
     kind,
     limit: Math.min(BATCH + skipped.size, LONGEST_QUEUE),
@@ -65,10 +68,25 @@ async function queue(workspace, kind, reload) {
   const saved = new Set();
   const tally = h("span.muted", { role: "status" }, "Labels take effect in the next job.");
 
-  async function setLabel(item, label, { undoing = false } = {}) {
-    await api.put(`v1/corpora/${workspace.corpus.id}/labels`, { labels: [{ utterance_id: item.id, label }] });
-    saved[undoing ? "delete" : "add"](item.id);
-    fill(tally, `${count(saved.size, "label")} saved for the next job.`);
+  const seen = new Map();
+  const showTally = () => fill(tally, `${count(saved.size, "label")} saved for the next job.`);
+
+  /** Gives the way to undo it. Once someone else's answer has been shown, saving again replaces that. */
+  async function setLabel({ id }, answer) {
+    const body = { labels: [{ utterance_id: id, ...answer }], model_id: workspace.model.id };
+    const headers = { "If-Match": `"${seen.get(id) ?? revision}"` };
+    const { revision: decision } = await api.put(`${corpus}/labels`, body, { headers }).catch(async (error) => {
+      if (error.status !== 412) throw error;
+      seen.set(id, (await api.get(corpus)).revision);
+      throw new Error(`${error.message} Save again to replace it.`);
+    });
+    saved.add(id);
+    showTally();
+    return async () => {
+      await api.post(`${corpus}/decisions/${decision}/undo`);
+      saved.delete(id);
+      showTally();
+    };
   }
 
   function nextBatch() {
@@ -122,6 +140,7 @@ function row(item, setLabel) {
         ({ label }) => (label.trim() ? save(label.trim()) : skip()),
         input,
         h("button.button", item.label ? "Relabel" : "Save"),
+        button("None", () => save(null), { look: "quiet", "aria-label": NO_INTENT, title: NO_INTENT }),
         other,
       ),
     );
@@ -129,20 +148,16 @@ function row(item, setLabel) {
   }
 
   async function save(label) {
-    await setLabel(item, label);
+    const takeBack = await setLabel(item, label === null ? { none_of_these: true } : { label });
+    const undo = () => takeBack().then(() => ask().focus());
     if (element.contains(document.activeElement)) goOn();
-    fill(answer, badge([icon("check"), label], "live"), button("Undo", undo, { look: "quiet" }));
+    fill(answer, badge([icon("check"), label ?? NO_INTENT], "live"), button("Undo", undo, { look: "quiet" }));
   }
 
   function skip() {
     skipped.add(item.id);
     element.classList.add("muted");
     goOn();
-  }
-
-  async function undo() {
-    await setLabel(item, item.label, { undoing: true });
-    ask().focus();
   }
 
   function goOn() {

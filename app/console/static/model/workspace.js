@@ -65,7 +65,7 @@ export class Workspace {
         headers: { "If-Match": `"${this.model.revision}"` },
       });
       this.model.revision = edit.revision;
-      toast(edit.summary, edit.in_force && button("Undo", () => this.undo(edit)));
+      toast(edit.warning ? `${edit.summary}. ${edit.warning}` : edit.summary, edit.in_force && button("Undo", () => this.undo(edit)));
       if (landing && location.hash === hash) history.replaceState(null, "", landing);
     } catch (error) {
       if (error.status !== 412) throw error;

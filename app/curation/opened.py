@@ -1,0 +1,38 @@
+"""A stored model with its entries and its corpus's history, each read when it is first needed."""
+
+from functools import cached_property
+
+from app.store import Store, decisions, members, models, tables
+from app.store.members import MemberRow
+from models.arrays import Ints
+from models.inference.entries import Entries
+from models.inference.model import IntentModel
+from models.taxonomy.history import History
+from models.taxonomy.routing import Verdicts
+
+
+class OpenModel:
+    def __init__(self, store: Store, row: tables.Model, earlier: IntentModel | None = None) -> None:
+        self.store, self.row = store, row
+        self.model = models.load(store, row, earlier)
+        self.taxonomy = self.model.taxonomy
+
+    @cached_property
+    def entries(self) -> Entries:
+        return models.load_entries(self.store, self.row)
+
+    @cached_property
+    def history(self) -> History:
+        return decisions.history(self.store, self.row.corpus_id, self.row.afresh_at)
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return self.entries.decide(self.taxonomy, self.model.threshold)
+
+    def verdicts_at(self, chosen: Ints) -> Verdicts:
+        return self.entries.at(chosen).decide(self.taxonomy, self.model.threshold)
+
+    def first_rows(self, chosen: Ints) -> list[MemberRow]:
+        """One for each entry that still has a row, in the entries' order."""
+        rows = members.of_entries(self.store, self.row, chosen.tolist())
+        return [rows[entry] for entry in chosen.tolist() if entry in rows]

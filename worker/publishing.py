@@ -1,0 +1,97 @@
+"""Saves a trained model, with the decisions that people have made up to the moment when it appears."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from app.store import Store, corpora, decisions, keys, results
+from app.store.database import CHUNK
+from app.store.leases import Lease
+from app.store.tables import Model
+from models.inference import persistence
+from models.pipeline import Result, Trained, conclude
+from models.progress import Progress
+from models.taxonomy.inheritance import Base
+from models.taxonomy.routing import Taxonomy, changes
+
+MAX_ROUNDS = 5
+"""An edit that lands while the model is being saved takes another round. After these, it waits for the next job."""
+
+
+def publish(
+    lease: Lease,
+    trained: Trained,
+    base: Base | None,
+    encoder_key: str,
+    summary: dict[str, Any],
+    started: float,
+    progress: Progress,
+) -> None:
+    store, model = lease.store, results.stage_model(lease)
+    model.encoder_key, model.summary = encoder_key, summary
+    saved = None
+    for rounds_left in reversed(range(MAX_ROUNDS)):
+        revision = corpora.get(store, model.corpus_id).revision
+        history = decisions.history(store, model.corpus_id, model.afresh_at, revision)
+        result = conclude(trained, history, model.corpus_revision)
+        progress.report("saving", 0)
+        if saved:
+            changed, _ = changes(saved.taxonomy, saved.verdicts, result.taxonomy, result.verdicts)
+            verdicts = results.verdicts_of(result.taxonomy, result.verdicts, changed)
+            results.restage_members(lease, model, zip(changed.tolist(), verdicts, strict=True))
+        else:
+            _save_files(store, model, trained)
+            results.stage_members(lease, model, _members(trained, result, progress))
+        saved = result
+
+        model.decisions = [decision.number for decision in history.decisions if not decision.undone_at]
+        model.summary = summary | {
+            "changes": _against(base.taxonomy, result.taxonomy) if base else None,
+            "seconds": round(time.monotonic() - started, 1),
+        }
+        examples = _example_ids(trained, result)
+        if results.publish(
+            lease, model, result.taxonomy, result.summaries, examples, revision if rounds_left else None
+        ):
+            return
+
+
+def _save_files(store: Store, model: Model, trained: Trained) -> None:
+    folders = {part: trained.task.workspace / part for part in ("serving", "placements")}
+    persistence.save_model(trained.model, model.summary["method"], asdict(trained.task.source), folders["serving"])
+    persistence.save_entries(trained.membership.entries, folders["placements"])
+    if trained.discovery.tuned_encoder:
+        folders["encoder"], model.encoder_key = trained.discovery.tuned_encoder, keys.model(model, "encoder")
+    for part, folder in folders.items():
+        store.artifacts.put(folder, keys.model(model, part))
+
+
+def _members(trained: Trained, result: Result, progress: Progress) -> Iterator[tuple[Any, ...]]:
+    corpus = trained.corpus
+    labels = np.array([*corpus.label_names, None], dtype=object)  # UNLABELED is the last.
+    for start in range(0, len(corpus.row_ids), CHUNK):
+        progress.report("saving", start / len(corpus.row_ids))
+        rows = slice(start, start + CHUNK)
+        entries = trained.membership.row_entries[rows]
+        verdicts = results.verdicts_of(result.taxonomy, result.verdicts, entries)
+        columns = corpus.row_ids[rows].tolist(), entries.tolist(), labels[corpus.row_labels[rows]], verdicts
+        for *row, verdict in zip(*columns, strict=True):
+            yield *row, *verdict
+
+
+def _example_ids(trained: Trained, result: Result) -> dict[int, int]:
+    """The first row of each entry that is an example."""
+    entries, first_rows = np.unique(trained.membership.row_entries, return_index=True)
+    examples = [entry for each in result.summaries.values() if each.description for entry in each.description.examples]
+    ids = trained.corpus.row_ids[first_rows[np.searchsorted(entries, examples)]]
+    return dict(zip(examples, ids.tolist(), strict=True))
+
+
+def _against(before: Taxonomy, after: Taxonomy) -> dict[str, Any]:
+    return {
+        "new": [{"id": each.id, "name": each.name} for each in after.intents if each.id not in before.index],
+        "gone": [{"id": each.id, "name": each.name} for each in before.intents if each.id not in after.index],
+    }
