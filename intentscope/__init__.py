@@ -6,7 +6,7 @@ result.classify(["where is my parcel?"])
 """
 
 from intentscope.client import Client, discover
-from intentscope.corpus import Corpus
+from intentscope.corpus import NONE_OF_THESE, Corpus
 from intentscope.errors import (
     AccessError,
     ConflictError,
@@ -21,6 +21,7 @@ from intentscope.job import Job
 from intentscope.model import Model
 
 __all__ = [
+    "NONE_OF_THESE",
     "AccessError",
     "Client",
     "ConflictError",

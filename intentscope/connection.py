@@ -33,7 +33,7 @@ ERRORS: dict[int, type[errors.IntentscopeError]] = {
 }
 REMEDIES = {
     401: "In Python, pass api_key= or set INTENTSCOPE_API_KEY.",
-    412: "In Python, call the model's refresh().",
+    412: "In Python, call the model's refresh(), or read the corpus's info.revision again.",
 }
 
 

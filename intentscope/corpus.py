@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, Unpack
+from enum import Enum
+from typing import Any, Final, Unpack
 
 from intentscope import options, sources
 from intentscope.connection import Connection, batches, segment, several
@@ -11,8 +12,16 @@ from intentscope.errors import IntentscopeError, UnavailableError
 from intentscope.job import Job
 from intentscope.model import Model
 from intentscope.options import JobOptions, ReaderOptions
-from intentscope.records import CorpusInfo, Import, Records, Report, Utterance, id_of
+from intentscope.records import CorpusInfo, Decision, Import, Records, Report, Utterance, id_of
 from intentscope.sources import Source
+
+
+class NoneOfThese(Enum):
+    NONE_OF_THESE = "none of these"
+
+
+NONE_OF_THESE: Final = NoneOfThese.NONE_OF_THESE
+"""In place of a label: the text belongs to no intent."""
 
 
 class Corpus:
@@ -54,11 +63,31 @@ class Corpus:
     def remove_import(self, import_: Import | str) -> None:
         self._connection.change("DELETE", self._import_path(import_))
 
-    def label(self, labels: Mapping[int, str | None]) -> None:
-        """Set labels by utterance id, for the next job. A missing value takes a label away."""
+    def label(
+        self,
+        labels: Mapping[int, str | NoneOfThese | None],
+        *,
+        model: Model | str | None = None,
+        revision: int | None = None,
+    ) -> None:
+        """Set labels by utterance id, for the next job. A missing value takes a label away.
+
+        With `model`, the names are those of its intents, whatever they are called by now. With `revision`, which
+        `info` gives, a row that someone has labeled since then is a StaleError.
+        """
+        headers = {"If-Match": "*" if revision is None else str(revision)}
         for batch in batches(labels.items()):
-            body = [{"utterance_id": id_, "label": _as_stored(label)} for id_, label in batch]
-            self._connection.change("PUT", f"{self._path}/labels", json={"labels": body})
+            body = {"labels": [_labeling(*each) for each in batch], "model_id": getattr(model, "id", model)}
+            self._connection.change("PUT", f"{self._path}/labels", json=body, headers=headers)
+
+    def decisions(self, limit: int | None = None) -> Records[Decision]:
+        """Labels, and edits to any of its models, newest first."""
+        return Records(map(Decision, self._connection.items(f"{self._path}/decisions", limit)))
+
+    def undo(self, decision: Decision | int) -> Decision:
+        """Take back this decision alone, given as itself or by its number."""
+        number = decision.number if isinstance(decision, Decision) else decision
+        return Decision(self._connection.change("POST", f"{self._path}/decisions/{number}/undo"))
 
     def erase(
         self,
@@ -119,6 +148,12 @@ def send_file(
     form = options.as_form({**sources.implied_options(source), **reader, **fields})
     with sources.opened(source) as file:
         return connection.change(method, path, files={"file": file}, data=form)
+
+
+def _labeling(utterance_id: int, label: Any) -> dict[str, Any]:
+    if label is NONE_OF_THESE:
+        return {"utterance_id": utterance_id, "none_of_these": True}
+    return {"utterance_id": utterance_id, "label": _as_stored(label)}
 
 
 def _as_stored(value: Any) -> str | None:

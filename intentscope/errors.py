@@ -18,7 +18,7 @@ class ConflictError(IntentscopeError):
 
 
 class StaleError(ConflictError):
-    """Someone else has edited the model since it was read."""
+    """Someone else has edited the model, or labeled the row, since it was read."""
 
 
 class AccessError(IntentscopeError):

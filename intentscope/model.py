@@ -1,6 +1,7 @@
 """A job's result: its intents, to read, edit, classify into and export."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime
 from difflib import get_close_matches
@@ -202,6 +203,8 @@ class Model:
         request = {"json": {"kind": kind, **change}, "headers": {"If-Match": f'"{revision}@{model_id}"'}}
         edit = Edit(self._connection.change("POST", f"{self._path}/edits", **request))
         self._seen = (edit.revision, model_id)
+        if warning := edit.get("warning"):
+            warnings.warn(warning, stacklevel=3)
         return edit
 
     def _copy(self, name: str, read: Callable[[], T]) -> T:

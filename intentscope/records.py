@@ -88,6 +88,8 @@ class Report(Record):
     n_rows: int
     n_utterances: int
     n_duplicates: int
+    n_rewritten: int
+    n_erased: int
     skipped: dict[str, int]
     skipped_rows: list[Record]
     merged_labels: dict[str, str]
@@ -101,6 +103,7 @@ class CorpusSummary(Record):
     n_utterances: int
     n_labeled: int
     n_labels: int
+    revision: int
     created_at: datetime
 
     def _row(self) -> dict[str, Any]:
@@ -118,7 +121,9 @@ class Import(Record):
     id: str
     source: str
     filename: str | None
+    n_utterances: int
     n_added: int
+    n_exclusive: int
     report: Report
     created_at: datetime
 
@@ -283,10 +288,23 @@ class Edit(Record):
     summary: str
     in_force: bool
     new_intent_ids: list[str]
+    warning: str | None
     created_at: datetime
 
     def _row(self) -> dict[str, Any]:
         return {"Revision": self.revision, "Summary": self.summary, "In force": self.in_force}
+
+
+class Decision(Record):
+    number: int
+    kind: str
+    summary: str
+    model_id: str | None
+    undone_at: int | None
+    created_at: datetime
+
+    def _row(self) -> dict[str, Any]:
+        return {"Number": self.number, "Summary": self.summary, "In force": self.undone_at is None}
 
 
 class Alias(Record):

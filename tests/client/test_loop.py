@@ -53,6 +53,22 @@ def test_a_corpus_is_read_labeled_and_erased_past_the_size_of_a_page(client):
     assert corpus.erase(external_ids=pd.Series(numbers, dtype=float)) == 10_001
 
 
+def test_labels_are_decisions_that_can_be_guarded_and_undone(client):
+    corpus = client.upload(["one", "two"])
+    [one, two], seen = corpus.utterances(), corpus.info.revision
+    corpus.label({one.id: "first"}, revision=seen)
+    corpus.label({two.id: intentscope.NONE_OF_THESE}, revision=seen)
+    with pytest.raises(StaleError):
+        corpus.label({one.id: "second"}, revision=seen)
+    assert corpus.info.labels == {"first": 1}
+
+    corpus.undo(corpus.decisions()[1])
+    assert corpus.info.labels == {}
+    assert [each.undone_at is None for each in corpus.decisions()] == [True, False]
+    with pytest.raises(NotFoundError, match="mod_absent"):
+        corpus.label({one.id: "first"}, model="mod_absent")
+
+
 def test_imports_are_appended_replaced_and_removed(client):
     corpus = client.upload(["one"])
     assert corpus.append(["two", " "]).skipped == {"empty text": 1}
@@ -111,7 +127,8 @@ def test_the_loop_from_a_frame_to_an_alias_and_back(client, service, tmp_path):
 
     assert len(first.assignments) == 160
     assert corpus.erase(asked) == 1
-    first.rename("refund", "after_erasing")
+    with pytest.warns(UserWarning, match=second.id):
+        first.rename("refund", "after_erasing")
     exported = first.export(tmp_path / "rows.jsonl").read_text().splitlines()
     assert [json.loads(line)["id"] for line in exported] == [row.id for row in first.assignments]
     assert len(exported) == 159

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from app.api import aliases, corpora, edits, exports, insights, intents, jobs, models, uploads
+from app.api import aliases, corpora, decisions, edits, exports, insights, intents, jobs, models, uploads
 from app.formats.options import ReaderOptions
 from app.store.imports import ImportReport
 from intentscope import options, records
@@ -36,6 +36,7 @@ def test_every_option_of_the_service_passes_through(kind, schema, elsewhere):
     [
         (records.Alias, aliases.AliasRead),
         (records.CorpusInfo, corpora.CorpusRead),
+        (records.Decision, decisions.DecisionRead),
         (records.Edit, edits.EditRead),
         (records.Import, corpora.ImportRead),
         (records.Intent, intents.IntentRead),
