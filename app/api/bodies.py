@@ -1,22 +1,24 @@
 """Reads, parses and validates large JSON bodies away from the event loop, where FastAPI would do all three."""
 
 import asyncio
+import gc
 import inspect
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response, params
 from fastapi.routing import APIRoute
 
 from app.api.errors import describe_faults
-from app.api.parsing import parse
+from app.api.parsing import Parser
 from app.errors import InvalidError
 
 SMALL_BODY = 8 * 1024
 """Whatever a body of this size holds, it is done with in a few milliseconds."""
-SPOOLED_BYTES = 2**20
+HUGE_BODY = 2**20
+"""A larger one waits on disk."""
 
 
 class Room:
@@ -66,9 +68,9 @@ class _JsonRoute(APIRoute):
 
         return handle_any_size
 
-    def _validated(self, file: IO[bytes]) -> Any:
+    def _validated(self, document: Any) -> Any:
         assert self.body_field
-        body, faults = self.body_field.validate(parse(file), loc=("body",))
+        body, faults = self.body_field.validate(document, loc=("body",))
         if faults:
             raise InvalidError(describe_faults(faults))
         return body
@@ -77,10 +79,10 @@ class _JsonRoute(APIRoute):
 class _LargeRequest(Request):
     """Hands FastAPI a body that is a valid model already, which it does not validate again."""
 
-    def __init__(self, request: Request, validated: Callable[[IO[bytes]], Any], held: AsyncExitStack) -> None:
+    def __init__(self, request: Request, validated: Callable[[Any], Any], held: AsyncExitStack) -> None:
         super().__init__(request.scope, request.receive)
         self._validated, self._held = validated, held
-        self._file = held.enter_context(SpooledTemporaryFile(SPOOLED_BYTES))  # noqa: SIM115
+        self._file = held.enter_context(SpooledTemporaryFile(HUGE_BODY))  # noqa: SIM115
         self._size = 0
 
     async def body(self) -> bytes:
@@ -96,9 +98,14 @@ class _LargeRequest(Request):
         return await asyncio.to_thread(self._read)
 
     def _read(self) -> Any:
+        if self._size > HUGE_BODY:
+            gc.collect()  # Cheaper now than amid this body's objects, and it frees those of one that failed.
+        parser = Parser(self._file)
         try:
-            return self._validated(self._file)
+            return self._validated(parser.document())
         except InvalidError as refusal:
             detail = str(refusal)
+        finally:
+            parser.release()
         # FastAPI would turn any other error into a bare 400. Out here, no traceback keeps the parsed body alive.
         raise HTTPException(422, detail)

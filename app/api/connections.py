@@ -60,11 +60,16 @@ class Connection(HttpToolsProtocol):
             if self.transport.is_closing():
                 return
             if start and time.monotonic() > turn_ends:
-                self.flow.unparsed = data[start:]
-                self.flow.pause_reading()
-                self.loop.call_soon(self._parse_on)
+                self._end_turn(data[start:])
                 return
             self._parse(data[start : start + SLICE_BYTES])
+        if len(data) > HIGH_WATER_LIMIT:  # The loop would go on to read megabytes more.
+            self._end_turn(b"")
+
+    def _end_turn(self, unparsed: bytes) -> None:
+        self.flow.unparsed = unparsed
+        self.flow.pause_reading()
+        self.loop.call_soon(self._parse_on)
 
     def _parse_on(self) -> None:
         data, self.flow.unparsed = self.flow.unparsed, b""

@@ -8,36 +8,43 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import IO, Any
 
 from app.errors import InvalidError
 from app.formats.limits import DEFAULT_LIMITS
 
-MAX_VALUES, MAX_CONTAINERS, MAX_KEYS = 1_500_000, 400_000, 1000
+MAX_VALUES, MAX_CONTAINERS = 1_500_000, 400_000
+MAX_KEYS, MAX_KEY_LENGTH = 1000, 2048
 MAX_SCALAR_LENGTH = 2**21
 """As spelled. The longest text takes 1.2 million characters if each is an escaped surrogate pair."""
 READ_BYTES = 2**16
 SMALL_CONTAINER = 2048
 """An array or an object within this many characters goes to the standard decoder whole."""
 
-_DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[ \t\n\r]*")
 _LONGEST_TOKEN = len("-Infinity")
 
 
-def parse(file: IO[bytes]) -> Any:
-    """What `json.loads` gives, or an InvalidError."""
-    try:
-        return _Parser(file).document()
-    except ValueError as error:  # A wrong encoding, or an integer of thousands of digits.
-        raise InvalidError("The body is not valid JSON: a character or a number in it cannot be read.") from error
+class _LargeArray(list[Any]):
+    def __repr__(self) -> str:
+        """Pydantic spells out a value that it refuses as a tag or a choice, in one step however large it is."""
+        return "[…]"
 
 
-class _Parser:
+class _LargeObject(dict[str, Any]):
+    def __repr__(self) -> str:
+        return "{…}"
+
+
+class Parser:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._decode = codecs.getincrementaldecoder(json.detect_encoding(file.read(4)))("surrogatepass").decode
         file.seek(0)
+        shared = lru_cache(MAX_KEYS)(str)  # A list's objects repeat their keys, and copies would outweigh the values.
+        self._decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: {shared(key): value for key, value in pairs})
+        self._pieces: list[Any] = []
         self._buffer = ""
         self._position = 0
         self._discarded = 0
@@ -46,34 +53,45 @@ class _Parser:
         self._n_containers = 0
 
     def document(self) -> Any:
-        value = self._value(depth=0)
-        if self._peek():
-            raise self._invalid("Extra data", self._position)
+        """What `json.loads` gives, or an InvalidError."""
+        try:
+            value = self._value(depth=0)
+            if self._peek():
+                raise self._invalid("Extra data", self._position)
+        except ValueError as error:  # A wrong encoding, or an integer of thousands of digits.
+            raise InvalidError("The body is not valid JSON: a character or a number in it cannot be read.") from error
         return value
+
+    def release(self) -> None:
+        """Once the document is dropped, free it a piece at a time. All at once, that too would hold up others."""
+        while self._pieces:
+            self._pieces.pop()
 
     def _value(self, depth: int) -> Any:
         opening = self._peek()
         if opening not in ("[", "{"):
             return self._counted(self._scalar(), depth)
         with suppress(json.JSONDecodeError, RecursionError):
-            value, length = _DECODER.raw_decode(self._buffer[self._position : self._position + SMALL_CONTAINER])
+            value, length = self._decoder.raw_decode(self._buffer[self._position : self._position + SMALL_CONTAINER])
             self._position += length
+            self._pieces.append(value)
             return self._counted(value, depth)
         return self._array(depth) if opening == "[" else self._object(depth)
 
     def _array(self, depth: int) -> list[Any]:
-        items: list[Any] = self._counted([], depth)
+        items: list[Any] = self._counted(_LargeArray(), depth)
         items.extend(self._value(depth + 1) for _ in self._members("]"))
         return items
 
     def _object(self, depth: int) -> dict[str, Any]:
-        fields: dict[str, Any] = self._counted({}, depth)
+        fields: dict[str, Any] = self._counted(_LargeObject(), depth)
         for number in self._members("}"):
             if number > MAX_KEYS:
                 raise InvalidError(f"An object in the body has over {MAX_KEYS:,} keys. /openapi.json has the fields.")
             if self._peek() != '"':
                 raise self._invalid("Expecting property name enclosed in double quotes", self._position)
-            key = self._scalar()
+            if len(key := self._scalar()) > MAX_KEY_LENGTH:
+                raise InvalidError(f"A key in the body has over {MAX_KEY_LENGTH:,} characters. Shorten it.")
             self._skip(":")
             fields[key] = self._value(depth + 1)
         return fields
@@ -91,7 +109,7 @@ class _Parser:
     def _scalar(self) -> Any:
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._buffer, self._position)
+                value, end = self._decoder.raw_decode(self._buffer, self._position)
                 if self._is_clear_of_the_cut(end):
                     self._position = end
                     return value

@@ -28,6 +28,8 @@ from app.store.upgrading import upgrade_models
 ADDRESS_FILE = "address"
 SHUTDOWN_SECONDS = 20
 SWITCH_SECONDS = 0.0002
+COLLECTIONS_PER_FULL_ONE = 100
+"""Ten times Python's default, so that the objects of the largest request can come and go between two."""
 
 log = logging.getLogger(__name__)
 
@@ -94,6 +96,7 @@ def _share_the_interpreter() -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     # A full collection stops every thread, and would spend most of its time on imported modules.
     gc.freeze()
+    gc.set_threshold(*gc.get_threshold()[:2], COLLECTIONS_PER_FULL_ONE)
 
 
 @contextmanager

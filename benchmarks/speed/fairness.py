@@ -9,8 +9,9 @@ freeze only once, and its p99 would hide it.
 import json
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from http.client import HTTPResponse
 from itertools import count, cycle, islice
 from pathlib import Path
@@ -18,14 +19,15 @@ from typing import Any
 
 import numpy as np
 
+from app.api.common import MAX_BATCH
 from benchmarks import datasets
 from benchmarks.service import Service, parser, serving, show
-from benchmarks.speed.heavy import Request, Targets, heavy_requests
+from benchmarks.speed.heavy import LONGEST_TEXT, Request, Targets, heavy_requests
 from benchmarks.speed.memory import resident_mb
 from benchmarks.speed.traffic import distinct_texts
-from intentscope import Model
+from intentscope import Corpus
 
-MODEL_ROWS, MODEL_TEXTS = 50_000, 2000
+MODEL_ROWS, MODEL_TEXTS, LONG_ROWS = 50_000, 2000, 1000
 MAX_UNANSWERED, WARM_UP_SECONDS = 200, 2
 
 
@@ -76,16 +78,25 @@ def repeat(port: int, request: bytes, seconds: float, patience: float | None) ->
             return status
 
 
-def prepared_model(service: Service, data: Path, encoder: str) -> Model:
-    """One of many rows, which later runs reuse."""
-    name = f"fairness {encoder}"
-    names = {corpus.id: corpus.name for corpus in service.corpora()}
-    for stored in service.models():
-        if names[stored.corpus_id] == name:
-            return service.model(stored)
+@contextmanager
+def prepared(service: Service, data: Path, encoder: str) -> Iterator[Targets]:
+    """The model and two corpora stay for later runs. Whatever else a run makes is deleted."""
     train = datasets.load(data, "banking")
     rows = list(zip(train.texts, train.labels, strict=True))[:: len(train.texts) // MODEL_TEXTS]
-    return service.upload(islice(cycle(rows), MODEL_ROWS), name=name).discover(encoder=encoder, progress=False)
+    corpus = kept(service, f"fairness {encoder}", islice(cycle(rows), MODEL_ROWS))
+    long_corpus = kept(service, "fairness, long rows", [" ".join(train.texts)[:LONGEST_TEXT]] * LONG_ROWS)
+    model_ids = [model.id for model in service.models() if model.corpus_id == corpus.id]
+    model_id = model_ids[0] if model_ids else corpus.discover(encoder=encoder, progress=False).id
+    utterance_ids = [row.id for row in corpus.utterances(MAX_BATCH)]
+    before = {each.id for each in service.corpora()}
+    yield Targets(model_id, corpus.id, utterance_ids, long_corpus.id, service.upload(["hello"]).id)
+    for corpus_id in {each.id for each in service.corpora()} - before:
+        service.corpus(corpus_id).delete()
+
+
+def kept(service: Service, name: str, rows: Iterable[Any]) -> Corpus:
+    stored = [corpus for corpus in service.corpora() if corpus.name == name]
+    return service.corpus(stored[0]) if stored else service.upload(rows, name=name)
 
 
 def main() -> None:
@@ -97,11 +108,12 @@ def main() -> None:
     args = options.parse_args()
     texts = distinct_texts(args.data)
 
-    with serving(args.data_dir) as service, ThreadPoolExecutor(1) as other_client:
-        model, spare = prepared_model(service, args.data, args.encoder), service.upload(["hello"])
-        targets = Targets(model.id, model.info.corpus_id, spare.id)
-        bot = Bot(service, model.id, texts, args.rate)
-        model.classify(list(islice(texts, 256)))
+    with serving(args.data_dir) as service, prepared(service, args.data, args.encoder):
+        pass  # The process that is measured must not have grown by preparing.
+    with serving(args.data_dir) as service, ExitStack() as stack, ThreadPoolExecutor(1) as other_client:
+        targets = stack.enter_context(prepared(service, args.data, args.encoder))
+        bot = Bot(service, targets.model_id, texts, args.rate)
+        service.model(targets.model_id).classify(list(islice(texts, 256)))
         bot.during(other_client.submit(time.sleep, WARM_UP_SECONDS))
         idle, idle_mb = bot.during(other_client.submit(time.sleep, 2 * args.seconds))
         idle_p99 = np.percentile(idle, 99)

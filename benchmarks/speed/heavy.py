@@ -36,12 +36,17 @@ class Targets:
     model_id: str
     corpus_id: str
     """The model's."""
+    utterance_ids: list[int]
+    """10,000 of that corpus's."""
+    long_corpus_id: str
+    """Its rows are as long as they may be."""
     spare_corpus_id: str
 
 
 def heavy_requests(targets: Targets, texts: Iterator[str]) -> dict[str, Callable[[], Request]]:
     """By name. Each is built only when it is wanted."""
     model, corpus = f"/v1/models/{targets.model_id}", f"/v1/corpora/{targets.corpus_id}"
+    long_corpus = f"/v1/corpora/{targets.long_corpus_id}"
     append = f"/v1/corpora/{targets.spare_corpus_id}/utterances"
     lines = list(islice(texts, 100_000))
     prose = " ".join(lines[:4000])[:LONGEST_TEXT]
@@ -58,12 +63,13 @@ def heavy_requests(targets: Targets, texts: Iterator[str]) -> dict[str, Callable
     def form(body: bytes, headers: dict[str, str] = MULTIPART) -> Request:
         return Request("POST", "/v1/corpora", body, headers)
 
-    def utterances() -> list[dict[str, Any]]:
+    def utterances() -> bytes:
         fields = {"label": "some label", "conversation_id": "chat", "timestamp": "2026-01-02T03:04:05Z"}
-        return [{"text": text, "external_id": number, **fields} for number, text in enumerate(lines)]
+        texts = (f"{line} {prose[:200]}"[:190] for line in lines)
+        return _json({"utterances": [{"text": text, "external_id": id_, **fields} for id_, text in enumerate(texts)]})
 
     ignored = (f"{model}/model/parse", b'{"text":"hello","extra":[')
-    labels = [{"utterance_id": number, "label": "some label"} for number in range(1, 10_001)]
+    labels = [{"utterance_id": id_, "label": "some label"} for id_ in targets.utterance_ids]
     chunked = {"Content-Type": "application/json", "Transfer-Encoding": "chunked"}
     return {
         "classify 256 tickets": lambda: classify([prose[start : start + 2000] for start in range(256)]),
@@ -78,9 +84,11 @@ def heavy_requests(targets: Targets, texts: Iterator[str]) -> dict[str, Callable
         "JSON of 3 MB of unknown keys": lambda: Request("POST", f"{model}/classify", _keys(250_000)),
         "JSON of unknown keys in params": lambda: Request("POST", "/v1/jobs", b'{"params":%b}' % _keys(2_000_000)),
         "JSON of invalid items": lambda: filled(append, b'{"utterances":[', _keys(20), b"]}"),
+        "JSON of small objects": lambda: filled(*ignored, b'{"ab":"cd","ef":"gh","ij":"kl"}', b"]}"),
         "JSON of empty objects": lambda: filled(*ignored, b"{}", b"]}"),
         "JSON of numbers": lambda: filled(*ignored, b"0.5", b"]}"),
         "JSON of nested lists": lambda: filled(*ignored, b"[" * 50 + b"]" * 50, b"]}"),
+        "JSON of a huge edit kind": lambda: Request("POST", f"{model}/edits", _json({"kind": [0.1] * 1_400_000})),
         "JSON of one string": lambda: Request("POST", append, b'{"utterances":"%b"}' % (b"\\n" * (BODY // 2))),
         "JSON in chunks of a byte": lambda: Request("POST", append, b"1\r\n \r\n" * MB + b"0\r\n\r\n", chunked),
         "a header of 32 MB": lambda: Request("GET", "/healthz", b"", {"Padding": "a" * BODY}),
@@ -94,8 +102,10 @@ def heavy_requests(targets: Targets, texts: Iterator[str]) -> dict[str, Callable
         "an export for Rasa": lambda: Request("GET", f"{model}/export?format=rasa&include_labeled=true"),
         "the map": lambda: Request("GET", f"{model}/map"),
         "setting 10,000 labels": lambda: Request("PUT", f"{corpus}/labels", _json({"labels": labels})),
-        "appending 100,000 rows as JSON": lambda: Request("POST", append, _json({"utterances": utterances()})),
+        "appending to no corpus": lambda: Request("POST", "/v1/corpora/absent/utterances", utterances()),
+        "appending 100,000 rows as JSON": lambda: Request("POST", append, utterances()),
         "uploading 300,000 rows": lambda: form(_multipart([('name="file"; filename="log.csv"', _csv(lines * 3))])),
+        "a page of 1,000 of the longest rows": lambda: Request("GET", f"{long_corpus}/utterances?limit=1000"),
     }
 
 

@@ -73,6 +73,13 @@ def test_a_stalled_connection_is_closed(server, client, sent):
     assert eventually(lambda: not server.server_state.connections and not server.server_state.tasks, seconds=20)
 
 
+def test_the_service_closes_them_after_the_time_that_is_set(deploy):
+    with deploy(client_timeout_seconds=TIMEOUT) as deployment:
+        address = ("127.0.0.1", deployment.serve().base_url.port)
+        with socket.create_connection(address, timeout=30) as connection:
+            assert connection.recv(1) == b""
+
+
 def test_a_head_that_trickles_in_for_ever_is_cut_off(server, client):
     client.sendall(b"GET / HTTP/1.1\r\nPadding: ")
 

@@ -2,16 +2,19 @@
 
 import asyncio
 import json
+import socket
 import threading
 
 import pytest
 from fastapi import APIRouter, FastAPI
 from fastapi.testclient import TestClient
+from prometheus_client.parser import text_string_to_metric_families
 from pydantic import ValidationError, field_validator
 
 from app.api.bodies import SMALL_BODY, Room, with_large_bodies
 from app.api.common import Body
 from tests.fixtures.client import ok, refused
+from tests.fixtures.servers import eventually
 from tests.fixtures.topics import sentences
 
 JSON = {"Content-Type": "application/json"}
@@ -57,6 +60,27 @@ def test_a_large_answer_keeps_the_order_of_its_texts(api, unedited_model):
     results = ok(api.post(f"/v1/models/{unedited_model}/classify", json={"texts": texts * 1500}))["results"]
 
     assert [result["ranking"][0]["name"] for result in results] == ["refund", "delivery", "delivery"] * 1500
+
+
+def counted(api, name, **labels):
+    samples = (each for family in text_string_to_metric_families(api.get("/metrics").text) for each in family.samples)
+    return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
+
+
+def test_a_long_request_stops_when_its_client_leaves(api, unedited_model):
+    def texts_and_requests():
+        requests = counted(api, "intentscope_request_seconds_count", route="classify")
+        return counted(api, "intentscope_classified_texts_total"), requests
+
+    body = json.dumps({"texts": ["refund my money " * 200] * 10_000})
+    head = f"POST /v1/models/{unedited_model}/classify HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json"
+    texts, requests = texts_and_requests()
+    with socket.create_connection(("127.0.0.1", api.base_url.port)) as connection:
+        connection.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+        eventually(lambda: texts_and_requests()[0] > texts)
+    eventually(lambda: texts_and_requests()[1] > requests)
+
+    assert texts_and_requests()[0] < texts + 10_000
 
 
 def test_a_payload_cannot_ask_for_an_answer_many_times_its_size(api, unedited_model):

@@ -13,9 +13,13 @@ SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False)
 VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=20)
 
 
+def parse(body):
+    return parsing.Parser(io.BytesIO(body)).document()
+
+
 def in_tiny_steps(body, read_bytes):
     with patch.multiple(parsing, READ_BYTES=read_bytes, SMALL_CONTAINER=12):
-        return parsing.parse(io.BytesIO(body))
+        return parse(body)
 
 
 @given(VALUES, st.booleans(), st.sampled_from([None, 1]), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
@@ -44,13 +48,14 @@ def test_what_the_standard_library_refuses_is_refused(text):
 
 def test_a_fault_is_placed_within_the_whole_body():
     with pytest.raises(InvalidError, match="Expecting ',' delimiter at character 200003"):
-        parsing.parse(io.BytesIO(b"[" + b"1," * 100_000 + b"1 1]"))
+        parse(b"[" + b"1," * 100_000 + b"1 1]")
 
 
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
         (json.dumps(dict.fromkeys(range(1001))).encode(), "1,000 keys"),
+        (json.dumps({"a" * 2049: 0}).encode(), "A key"),
         (b"[" * 100_000, "nested"),
         (b"[" * 65 + b"]" * 65, "nested"),
         (json.dumps([[0] * 500] * 3000).encode(), "values"),
@@ -62,8 +67,13 @@ def test_a_fault_is_placed_within_the_whole_body():
 )
 def test_a_body_that_no_route_could_want_is_refused(body, reason):
     with pytest.raises(InvalidError, match=reason):
-        parsing.parse(io.BytesIO(body))
+        parse(body)
+
+
+def test_a_large_value_is_not_spelled_out_in_a_message():
+    assert repr(parse(json.dumps([0] * 10_000).encode())) == "[…]"
+    assert repr(parse(json.dumps({"kind": [0] * 10_000}).encode())) == "{…}"
 
 
 def test_the_longest_text_fits_however_it_is_spelled():
-    assert parsing.parse(io.BytesIO(json.dumps(["🙂" * 100_000]).encode())) == ["🙂" * 100_000]
+    assert parse(json.dumps(["🙂" * 100_000]).encode()) == ["🙂" * 100_000]
