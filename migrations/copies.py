@@ -140,7 +140,8 @@ def _is_among(keys: Any, others: Any) -> Any:
 def _record_labels(connection: sa.Connection, schema: sa.MetaData, corpus: sa.Row[Any], kept: dict[int, int]) -> None:
     """Schema 0001 kept the label that a row had before each change, and changed the rows that it hid as well."""
     rows, relabelings = schema.tables["utterances"], schema.tables["relabelings"]
-    query = sa.select(relabelings, rows.c.label, rows.c.identity, rows.c.import_id).filter_by(corpus_id=corpus.id)
+    query = sa.select(relabelings, rows.c.label, rows.c.identity, rows.c.import_id)
+    query = query.where(relabelings.c.corpus_id == corpus.id)
     query = query.join(rows, rows.c.id == relabelings.c.utterance_id).order_by(relabelings.c.revision.desc())
     later: dict[int, str | None] = {}
     labels: defaultdict[int, dict[int, str | None]] = defaultdict(dict)

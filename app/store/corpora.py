@@ -64,6 +64,7 @@ def remove(store: Store, corpus_id: str, *, cascade: bool) -> None:
         corpus.state = State.DELETED
         session.execute(delete(Job).where(Job.corpus_id == corpus_id))
         session.execute(update(Model).where(Model.corpus_id == corpus_id).values(state=State.DELETED))
+    store.database.drop_backups()
     purging.purge_corpus(store, corpus_id)
 
 

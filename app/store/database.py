@@ -1,5 +1,6 @@
 """Transactions on SQLite and PostgreSQL. What differs between the two is all in here."""
 
+import glob
 import json
 import sqlite3
 import threading
@@ -101,8 +102,11 @@ class Database:
     def lock_schema(self, session: Session) -> None:
         """Keep other processes from migrating until the transaction ends."""
 
-    def back_up(self, suffix: str) -> None:
+    def back_up(self, schema: str) -> None:
         """Copy the database beside itself, where it is a file."""
+
+    def drop_backups(self) -> None:
+        """Remove those copies, which would keep the texts that are being deleted."""
 
     def scrub(self) -> None:
         """Leave no trace of deleted rows, as far as the database allows."""
@@ -179,10 +183,14 @@ class SQLite(Database):
     def among(self, column: InstrumentedAttribute[Any], numbers: list[int]) -> ColumnElement[bool]:
         return column.in_(select(func.json_each(json.dumps(numbers)).table_valued("value").c.value))
 
-    def back_up(self, suffix: str) -> None:
-        (target := Path(f"{self.path}.{suffix}")).touch(mode=0o600)
+    def back_up(self, schema: str) -> None:
+        (target := Path(f"{self.path}.schema-{schema}")).touch(mode=0o600)
         with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(target)) as copy:
             source.backup(copy)
+
+    def drop_backups(self) -> None:
+        for copy in self.path.parent.glob(f"{glob.escape(self.path.name)}.schema-*"):
+            copy.unlink(missing_ok=True)
 
     def scrub(self) -> None:
         """Freed pages are zeroed as they go, but the write-ahead log still holds their old contents."""

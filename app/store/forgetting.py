@@ -37,6 +37,7 @@ def forgetting(store: Store, session: Session, corpus: Corpus, ids: Ints) -> Ite
             row.report = row.report | {"conflicts": []}
     # If the storage fails here, the whole change is rolled back.
     store.artifacts.remove(keys.embeddings(corpus.id))
+    store.database.drop_backups()
     for model in learned.models:
         if model.serving_folder != "serving":  # The first format's manifest holds names.
             store.artifacts.remove(keys.model(model, "serving"))

@@ -32,7 +32,7 @@ def migrate(database: Database, upgrading: AbstractContextManager[None] | None =
                     "Upgrade intentscope, or restore a backup."
                 )
             stack.enter_context(upgrading or nullcontext())
-            database.back_up(f"schema-{current}")
+            database.back_up(current)
         config.attributes["connection"] = session.connection()
         command.upgrade(config, "head")
 

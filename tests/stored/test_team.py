@@ -118,8 +118,4 @@ def test_an_erasure_reaches_the_names_in_the_first_formats_files(upgraded):
     for corpus in (LOG, ORPHAN):
         upgraded.erase(corpus, utterance_ids=[row["id"] for row in upgraded.rows(corpus) if "invoice" in row["text"]])
 
-    assert set(traces(upgraded.deployment, "invoice")) <= {
-        "expected.json",
-        "intentscope.db.schema-0001",
-        "tokenizer.json",
-    }
+    assert set(traces(upgraded.deployment, "invoice")) <= {"expected.json", "tokenizer.json"}
