@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 
 from threadpoolctl import threadpool_limits
 
-from app.chores import repeating
 from app.errors import UnavailableError
-from app.queueing import Broker
+from app.runtime.chores import repeating
+from app.runtime.queueing import Broker
 from app.serving.catalog import Catalog
 from app.serving.traffic import TrafficSaver
 from app.settings import Settings

@@ -10,7 +10,6 @@ from models.arrays import UNLABELED, Floats, evenly
 from models.describing import review
 from models.describing.names import NAMELESS
 from models.describing.summaries import Summary, summarise
-from models.errors import ModelError
 from models.inference.entries import Entries
 from models.inference.membership import Membership, Scorer, assign
 from models.inference.model import IntentModel
@@ -19,7 +18,7 @@ from models.methods.interface import Task
 from models.taxonomy.carrying import carry
 from models.taxonomy.history import History
 from models.taxonomy.inheritance import NEW_TEXT, Base, inherit
-from models.taxonomy.intents import Intent, new_intent_id
+from models.taxonomy.intents import Intent, new_intent_id, room_for_new
 from models.taxonomy.routing import Taxonomy, Verdicts
 from models.taxonomy.seeds import Seeds, seeds_of
 from models.text.corpus import ABSENT, Corpus, positions
@@ -55,7 +54,7 @@ def base_of(corpus: Corpus, model: IntentModel, entries: Entries, decisions: Col
 def train(corpus: Corpus, task: Task, method: str, parameters: Any, history: History, base: Base | None) -> Trained:
     """The task's labels are made here, from the corpus's and from the history."""
     seeds = seeds_of(corpus, history, base)
-    room = None if task.n_intents is None else _room(task.n_intents, seeds, history)
+    room = room_for_new(task.n_intents, _count_settled(seeds, history))
     taught = np.unique(seeds.of_text[seeds.of_text != UNLABELED])
     seeded_task = replace(
         task,
@@ -97,16 +96,9 @@ def conclude(trained: Trained, history: History, trained_at: int) -> Result:
     return Result(taxonomy, verdicts, summaries)
 
 
-def _room(n_intents: int, seeds: Seeds, history: History) -> int:
-    """How many new intents may be found."""
+def _count_settled(seeds: Seeds, history: History) -> int:
     owners = [history.parts.owner(seed.id) if seed.edited else seed for seed in seeds.intents]
-    settled = len({owner.id for owner in owners if not owner.dismissed})
-    if settled > n_intents:
-        raise ModelError(
-            f"n_intents is {n_intents}, but the labels and the edits already make {settled} intents. "
-            "Raise n_intents, or set base_model_id to null to leave the edits behind."
-        )
-    return n_intents - settled
+    return len({owner.id for owner in owners if not owner.dismissed})
 
 
 def _doubt_labels(membership: Membership, embeddings: Floats) -> None:

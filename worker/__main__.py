@@ -7,10 +7,10 @@ import threading
 from collections.abc import Collection
 from typing import Any
 
-from app.chores import repeat
-from app.logs import configure_logging
-from app.processes import when_parent_ends
-from app.queueing import DEFAULT_QUEUE, GPU_QUEUE, TASK, Broker
+from app.runtime.chores import repeat
+from app.runtime.logs import configure_logging
+from app.runtime.processes import when_parent_ends
+from app.runtime.queueing import DEFAULT_QUEUE, GPU_QUEUE, TASK, Broker
 from app.settings import Settings
 from app.store import Store
 from worker.supervisor import Supervisor

@@ -14,8 +14,8 @@ from contextlib import suppress
 from structlog.contextvars import bind_contextvars
 
 from app.errors import RefusalError, UnavailableError, is_disk_full
-from app.logs import configure_logging
-from app.processes import when_parent_ends
+from app.runtime.logs import configure_logging
+from app.runtime.processes import when_parent_ends
 from app.settings import Settings
 from app.store import Store
 from app.store.leases import Lease, LeaseLostError

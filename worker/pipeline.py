@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from app.queueing import FINE_TUNING_METHODS
+from app.runtime.queueing import FINE_TUNING_METHODS
 from app.settings import AUTO_ENCODER, Settings
 from app.store import Store, corpora, decisions, keys, models
 from app.store.database import CHUNK

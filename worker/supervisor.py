@@ -16,7 +16,7 @@ from pathlib import Path
 from structlog.contextvars import bound_contextvars
 
 from app.errors import UnavailableError
-from app.processes import start_child
+from app.runtime.processes import start_child
 from app.settings import Settings
 from app.store import Store, leases, purging
 from app.store.leases import Lease, LeaseLostError

@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 
-from app.chores import repeating
-from app.queueing import Broker
+from app.runtime.chores import repeating
+from app.runtime.queueing import Broker
 from app.store import leases, purging
 from worker.supervisor import Supervisor, workspace_of
 

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, model_validator
 from app.api import parameters
 from app.api.common import Body, Id, IdempotencyKey, Listing, PagingDep, Read, ServiceDep, StoreDep
 from app.errors import InvalidError
-from app.queueing import GPU_QUEUE, queue_for
+from app.runtime.queueing import GPU_QUEUE, queue_for
 from app.settings import AUTO_ENCODER
 from app.store import jobs, tables
 from app.store.tables import Status

@@ -18,8 +18,8 @@ from pydantic import ValidationError
 from pydantic_settings import SettingsError
 
 from app.errors import ConflictError, InvalidError, UnavailableError
-from app.logs import configure_logging
-from app.processes import child_command, child_environment, start_child
+from app.runtime.logs import configure_logging
+from app.runtime.processes import child_command, child_environment, start_child
 from app.settings import PREFIX, Settings
 from app.store import Store
 from app.store.schema import migrate, pair

@@ -12,6 +12,7 @@ from app.errors import ConflictError, InvalidError
 from app.store import Store, lookup, purging
 from app.store.paging import Page, Paging, page
 from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, State, Status, Worker, now
+from models.taxonomy.intents import room_for_new
 
 
 def submit(store: Store, request: Mapping[str, Any], idempotency_key: str | None) -> Job:
@@ -24,11 +25,7 @@ def submit(store: Store, request: Mapping[str, Any], idempotency_key: str | None
                 return first
             if not corpus.n_utterances:
                 raise InvalidError("The corpus has no utterances. Add some before starting a job.")
-            if job.n_intents is not None and job.n_intents < corpus.n_labels:
-                raise InvalidError(
-                    f"n_intents is {job.n_intents}, but it counts known intents too, and the corpus has "
-                    f"{corpus.n_labels} labels. Raise it, or leave it out to have it estimated."
-                )
+            room_for_new(job.n_intents, corpus.n_labels)  # Refused at once; the job counts the edits too.
             if "base_model_id" not in request:
                 job.base_model_id = _default_base(session, corpus.id)
             elif job.base_model_id is not None:

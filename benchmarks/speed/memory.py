@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from app.chores import repeating
+from app.runtime.chores import repeating
 from benchmarks.service import show
 
 

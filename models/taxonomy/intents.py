@@ -14,6 +14,18 @@ def new_intent_id() -> str:
     return f"int_{token_hex(6)}"
 
 
+def room_for_new(n_intents: int | None, n_settled: int) -> int | None:
+    """How many new intents a job may find beside those that labels and edits have settled. None is any number."""
+    if n_intents is None:
+        return None
+    if n_settled > n_intents:
+        raise ModelError(
+            f"n_intents is {n_intents}, but it counts known intents too, and labels and edits already make "
+            f"{n_settled}. Raise it, or leave it out to have it estimated."
+        )
+    return n_intents - n_settled
+
+
 @dataclass(frozen=True)
 class Intent:
     id: str

@@ -2,7 +2,7 @@
 
 import psutil
 
-from app.queueing import DEFAULT_QUEUE, Broker
+from app.runtime.queueing import DEFAULT_QUEUE, Broker
 from tests.deployment.system import many_rows, outcome
 from tests.fixtures.client import as_csv, ok
 from tests.fixtures.deployments import stop

@@ -4,7 +4,7 @@ import sys
 
 PROGRAM = """
 import logging, threading
-from app.logs import configure_logging
+from app.runtime.logs import configure_logging
 
 def fail():
     int("what a customer wrote")

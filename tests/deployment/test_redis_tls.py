@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from app.queueing import DEFAULT_QUEUE, Broker
+from app.runtime.queueing import DEFAULT_QUEUE, Broker
 from tests.fixtures.servers import Redis, program
 
 
