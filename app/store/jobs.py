@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError, InvalidError
 from app.store import Store, lookup, purging
 from app.store.paging import Page, Paging, page
-from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, State, Status, Worker, now
+from app.store.tables import ACTIVE, Alias, Corpus, Intent, Job, Labeling, Model, State, Status, Worker, now
 from models.taxonomy.intents import room_for_new
 
 
@@ -101,10 +101,12 @@ def _retried(session: Session, job: Job) -> Job | None:
 
 
 def _default_base(session: Session, corpus_id: str) -> str | None:
-    """The newest model that holds edits or is in use under an alias."""
-    aliased = set(session.scalars(select(Alias.model_id)))
+    """The newest model that holds edits, is in use under an alias, or has an intent that a label refers to."""
+    referred_to = select(Labeling.intent_id).filter_by(corpus_id=corpus_id, undone_at=None)
+    labeled_with = select(Intent.model_id).where(Intent.id.in_(referred_to))
+    in_use = set(session.scalars(select(Alias.model_id).union(labeled_with)))
     models = session.execute(_newest_models(corpus_id).with_only_columns(Model.id, Model.decisions))
-    return next((model.id for model in models if model.decisions or model.id in aliased), None)
+    return next((model.id for model in models if model.decisions or model.id in in_use), None)
 
 
 def _afresh_at(session: Session, corpus: Corpus, job: Job, request: Mapping[str, Any]) -> int:

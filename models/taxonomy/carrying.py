@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from models.arrays import Ints, unit
+from models.arrays import UNLABELED, Ints, unit
 from models.taxonomy.decisions import Decision, Labeling, Texts
 from models.taxonomy.edits import Edit, Merge, Move, Points, Rename, Split
 from models.taxonomy.history import History
@@ -119,9 +119,11 @@ class _Carrier:
         return self.label_intents.setdefault(label, part)
 
     def _add(self, intent: Intent, members: Texts) -> None:
-        """An intent that was edited while the job ran, and that the job did not find, holds just its known members."""
+        """An intent that was edited while the job ran, and that the job did not find, holds its undecided members."""
         self.found[intent.id] = intent
-        self._move(members.among(self.corpus), intent.id)
+        placed = self.history.decided_after(0).among(self.corpus)
+        labeled = np.flatnonzero(self.corpus.text_labels() != UNLABELED)
+        self._move(np.setdiff1d(members.among(self.corpus), np.union1d(placed, labeled)), intent.id)
 
     def _merge(self, parts: list[str], into: str) -> None:
         if parts:

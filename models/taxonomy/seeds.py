@@ -18,6 +18,8 @@ from models.text.names import label_key
 
 MIN_CLUSTER = 3
 """Fewer members than this, from one of the base's clusters, are strays and get no cluster of their own."""
+MIN_TAUGHT = 10
+"""The texts that it takes to show a method where an intent lies, when the labeled ones may be its least typical."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ def seeds_of(corpus: Corpus, history: History, base: Base | None) -> Seeds:
     pinned = moved | (of_text != UNLABELED)
     for part in filter(history.is_decided, history.parts):
         sower.anchor(part, of_text, pinned)
+    if base:
+        sower.reinforce_labels(base, of_text, pinned)
 
     # A labeled row follows its text to another cluster of the same intent.
     parts = np.array([*(intent.id for intent in sower.intents), None])
@@ -130,6 +134,16 @@ class _Sower:
             seed = self.seed(part, another=number > 0)
             of_text[evenly(members[~pinned[members]], SAMPLE_SIZE)] = seed
             of_text[members[pinned[members] & (of_text[members] == first)]] = seed
+
+    def reinforce_labels(self, base: Base, of_text: Ints, pinned: Mask) -> None:
+        """Where a few labels refer to an intent that a job found, some of its members stand beside them."""
+        for index, former in enumerate(self.formers):
+            is_named = former.id in self.label_intents.values()
+            if former.id in self.first_seeds and not is_named and not self.history.is_decided(former.id):
+                seed = self.first_seeds[former.id]
+                lacking = max(MIN_TAUGHT - int((of_text == seed).sum()), 0)
+                members = np.flatnonzero((base.parts == index) & (of_text == UNLABELED) & ~pinned)
+                of_text[evenly(members, lacking)] = seed
 
     def _clusters_of(self, part: str, pinned: Mask) -> list[Ints]:
         """The members in the base, which are the freshest, or else those that the history kept. Largest first."""

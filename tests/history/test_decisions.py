@@ -87,6 +87,27 @@ def test_a_label_in_a_new_intents_name_follows_that_intent(team, kind, with_a_jo
     assert team.label_of(row) == (expected or old_name)
 
 
+def test_one_unusual_row_labeled_with_a_new_intents_name_does_not_carry_the_intent_off(team):
+    row, name = team.row("password"), team.name(team.first, "invoice")
+    team.label(row, name)
+    heir = team.job()
+
+    assert team.name_of(heir, row) == team.name(heir, "invoice") == name
+    assert team.name(heir, "password") == team.name(team.first, "password")
+
+
+def test_an_intent_that_a_job_did_not_find_takes_no_row_that_was_decided_otherwise(team):
+    rejected, labeled = team.row("password"), team.row("password", -2)
+    team.label(rejected, False)
+    team.label(labeled, "refund")
+    job = team.api.start_job(team.corpus, n_intents=2)
+    team.edit(team.first, "rename", "password", name="log_in")
+    heir = team.api.finished(job)["model_id"]
+
+    assert team.name(heir, "password") == "log_in"
+    assert [team.name_of(heir, row) for row in (rejected, labeled)] == [None, "refund"]
+
+
 def test_a_label_that_differs_only_in_case_spacing_or_underscores_joins_its_intent(team):
     team.edit(team.first, "rename", "password", name="reset_password")
     before = {name: each["id"] for name, each in team.api.intents(team.first).items()}

@@ -206,7 +206,7 @@ class Simulation:
         assert self.api.intent_ids(model, [LOG[each][0] for each in stored]) == list(stored.values())
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 4))))
+@pytest.mark.parametrize("seed", range(4))
 def test_no_append_lowers_a_count_no_decision_is_lost_and_nothing_erased_returns(local, seed):
     work = Simulation(local, seed)
     work.append()

@@ -79,7 +79,7 @@ function choice(label, name, items, hints, chosen) {
 
 function baseField(models) {
   const options = [
-    ["", "The newest with edits or an alias"],
+    ["", "The newest that has been worked on"],
     ...models.map(({ id, n_edits }) => [id, `${id} (${count(n_edits, "edit")})`]),
     [AFRESH, "None: start afresh"],
   ];
