@@ -34,7 +34,7 @@ def test_a_model_reports_how_it_was_made(api, corpus, model):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"n_intents": 1}, "2 labels"),
+        ({"n_intents": 1}, "already make 2"),
         ({"n_intents": 0}, "n_intents"),
         ({"method": "lda"}, "'neighbors', 'cocoid' or 'cdac_plus'"),
         ({"encoder": "/etc"}, "fast, accurate"),
