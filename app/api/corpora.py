@@ -2,9 +2,10 @@ from datetime import datetime
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Query
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from app.api.common import MAX_BATCH, Body, Id, Listing, PagingDep, Read, ServiceDep, StoreDep, UtteranceId
+from app.formats.records import PublicFields
 from app.store import corpora, erasing, imports
 from app.store.imports import Imported
 from app.store.uploads import ImportReport, Source
@@ -50,12 +51,8 @@ class ImportRead(Read):
     created_at: datetime
 
 
-class UtteranceFields(Read):
-    text: str = Field(examples=["The battery won't charge past half."])
-    label: str | None
-    external_id: str | None
-    conversation_id: str | None
-    timestamp: datetime | None
+class UtteranceFields(Read, PublicFields):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
 
 class UtteranceRead(UtteranceFields):

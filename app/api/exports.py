@@ -1,6 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import fields
-from operator import attrgetter
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
@@ -11,7 +9,6 @@ from app.api.common import ModelDep, StoreDep
 from app.curation.opened import OpenModel
 from app.curation.training_data import training_data
 from app.formats import writing
-from app.formats.records import Assignment
 from app.store import Store, edits, members, models, tables
 from app.store.database import chunks
 
@@ -57,11 +54,9 @@ def export_model(model: ModelDep, store: StoreDep, query: Annotated[ExportQuery,
     return StreamingResponse(map("".join, chunks(pieces, PIECES_PER_WRITE)), headers=headers, media_type=media_type)
 
 
-def _assignments(store: Store, model: tables.Model) -> Iterator[Assignment]:
+def _assignments(store: Store, model: tables.Model) -> Iterator[writing.Assignment]:
     names = {intent.id: intent.name for intent in models.intents(store, model)}
-    stored = [field.name for field in fields(Assignment) if field.name != "intent_name"]
-    values_of = attrgetter(*stored)
     for row in members.every(store, model):
-        yield Assignment(**dict(zip(stored, values_of(row), strict=True)), intent_name=names.get(row.intent_id))
+        yield dict(zip(row._fields, row, strict=True), intent_name=names.get(row.intent_id))
     # Pages are read one by one, so an edit or a deletion meanwhile must break the download, not pass unseen.
     edits.check_revision(models.get(store, model.id), model.revision)

@@ -3,18 +3,17 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response, UploadFile
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
-from app.api.common import Body, Id, IdempotencyKey, Name, Read, StoreDep, Text
+from app.api.common import Body, IdempotencyKey, Name, Read, StoreDep
 from app.api.corpora import CorpusRead, UtteranceFields
 from app.errors import InvalidError
 from app.formats.options import ReaderOptions
 from app.formats.reading import accept, read
-from app.formats.records import Utterance
+from app.formats.records import PublicFields, Utterance
 from app.formats.text import storable
 from app.store import Store, imports
 from app.store.uploads import ImportReport, Upload
@@ -44,17 +43,8 @@ class CorpusForm(FileForm):
     name: Name | None = Field(None, description="By default, the file's name.")
 
 
-ForeignId = Annotated[Id | None, BeforeValidator(lambda value: str(value) if type(value) is int else value or None)]
-
-
-class UtteranceCreate(Body):
-    text: Text = Field(examples=["Where is my order?"])
-    label: Text | None = Field(None, examples=["track_order"])
-    external_id: ForeignId = None
-    """Identifies the row, so that sending it again does not double it."""
-    conversation_id: ForeignId = None
-    timestamp: datetime | None = None
-    """Taken as UTC if it has no zone."""
+class UtteranceCreate(Body, PublicFields):
+    """A row to add."""
 
 
 class Utterances(Body):
@@ -148,5 +138,5 @@ def add_utterances(
     corpus_id: str, body: Utterances, store: StoreDep, idempotency_key: IdempotencyKey = None
 ) -> CorpusRead:
     report = ImportReport()
-    utterances = accept((Utterance(**dict(each)) for each in body.utterances), report)
+    utterances = accept(map(dict, body.utterances), report)
     return CorpusRead.of(imports.append(store, corpus_id, Upload("api", utterances, report, None, idempotency_key)))

@@ -28,23 +28,23 @@ def checked(rows: Iterable[Row], report: Report, limits: Limits) -> Iterator[Utt
         if row.skip:
             report.skip(row.skip, row.place)
             continue
-        text = _field(row.text, "text", limits.text_length, row)
-        if text is None:
+        row.text = _field(row.text, "text", limits.text_length, row) or ""
+        if not row.text:
             report.skip("empty text", row.place)
             continue
-        label = _field(row.label, "label", limits.label_length, row)
-        external_id = _field(row.external_id, "id", limits.id_length, row)
-        conversation_id = _field(row.conversation_id, "conversation id", limits.id_length, row)
+        row.label = _field(row.label, "label", limits.label_length, row)
+        row.external_id = _field(row.external_id, "id", limits.id_length, row)
+        row.conversation_id = _field(row.conversation_id, "conversation id", limits.id_length, row)
         try:
-            check_text(f"{text}{label}{external_id}{conversation_id}")
+            check_text(f"{row.text}{row.label}{row.external_id}{row.conversation_id}")
         except ValueError:
             report.skip("a NUL or a broken character", row.place)
             continue
-        label = label and labels.settle(label, text, row)
-        timestamp = row.timestamp and _in_utc(row.timestamp, row)
+        row.label = row.label and labels.settle(row.label, row.text, row)
+        row.timestamp = row.timestamp and _in_utc(row.timestamp, row)
         report.n_rows += 1
         report.n_utterances += 1
-        yield Utterance(text, label, external_id, conversation_id, timestamp, row.id_is_trusted)
+        yield row
 
 
 def _field(value: str | None, what: str, limit: int, row: Row) -> str | None:

@@ -59,13 +59,14 @@ class Columns:
 
     def row(self, place: str, values: Mapping[str, str]) -> Row:
         """Make a row from the value for each purpose that has a column."""
+        time = date_and_time(values["time"], values["time_of_day"]) if "time_of_day" in values else values.get("time")
         return Row(
-            place,
-            values["text"],
-            values.get("label"),
-            values.get("id"),
-            values.get("conversation"),
-            date_and_time(values["time"], values["time_of_day"]) if "time_of_day" in values else values.get("time"),
+            record=place,
+            text=values["text"],
+            label=values.get("label"),
+            external_id=values.get("id"),
+            conversation_id=values.get("conversation"),
+            time=time,
             id_is_trusted=self._id_is_trusted,
             skip=self._speakers.reason_to_skip(values["speaker"]) if self._speakers else None,
         )

@@ -1,7 +1,7 @@
 """From a file to its utterances: find the format, read the rows, then date, choose and check them."""
 
-from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, BinaryIO
 
 from app.formats.checking import checked, counted
 from app.formats.errors import FormatError
@@ -42,20 +42,9 @@ def read(
         report.note(f"The file is not Unicode and was read as {report.encoding}. Set `encoding` if letters look wrong.")
 
 
-def accept(utterances: Iterable[Utterance], report: Report, limits: Limits = DEFAULT_LIMITS) -> Iterator[Utterance]:
-    """Give utterances that came in no file the same last step as `read`."""
-    rows = (
-        Row(
-            f"utterance {number}",
-            given.text,
-            given.label,
-            given.external_id,
-            given.conversation_id,
-            timestamp=given.timestamp,
-            id_is_trusted=given.id_is_trusted,
-        )
-        for number, given in enumerate(utterances, 1)
-    )
+def accept(given: Iterable[Mapping[str, Any]], report: Report, limits: Limits = DEFAULT_LIMITS) -> Iterator[Utterance]:
+    """Give utterances that came in no file, each as its fields by name, the same last step as `read`."""
+    rows = (Row(record=f"utterance {number}", **fields) for number, fields in enumerate(given, 1))
     return checked(counted(rows, limits), report, limits)
 
 

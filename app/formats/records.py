@@ -1,39 +1,36 @@
-"""What every reader gives, whatever the file looked like."""
+"""A row's fields. Readers, the store, the API and the exports all take them from here."""
 
 from dataclasses import dataclass, fields
 from datetime import datetime
 from operator import attrgetter
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from app.formats.text import check_text
+
+_Text = Annotated[str, AfterValidator(check_text)]
+_Id = Annotated[str, Field(min_length=1, max_length=255), AfterValidator(check_text)]
+_ForeignId = Annotated[_Id | None, BeforeValidator(lambda value: str(value) if type(value) is int else value or None)]
 
 
-@dataclass(slots=True)
-class Utterance:
-    """A row's fields. Readers, the store, the API and the exports all take their list from here."""
+@dataclass
+class PublicFields:
+    """Those that users send and see. The annotations take effect in the API's schemas, which inherit them."""
 
-    text: str
-    label: str | None = None
-    external_id: str | None = None
-    conversation_id: str | None = None
-    timestamp: datetime | None = None
-    """With a time zone."""
+    text: Annotated[_Text, Field(examples=["Where is my order?"])]
+    label: Annotated[_Text | None, Field(examples=["track_order"])] = None
+    external_id: Annotated[_ForeignId, Field(description="Identifies the row, so that it is never doubled.")] = None
+    conversation_id: _ForeignId = None
+    timestamp: Annotated[datetime | None, Field(description="Taken as UTC if it is sent with no zone.")] = None
+
+
+@dataclass
+class Utterance(PublicFields):
     id_is_trusted: bool = True
     """False for an id from a column such as `id` or `ticket_id`, which may only number a file's rows."""
 
 
+PUBLIC_FIELDS = tuple(field.name for field in fields(PublicFields))
 FIELDS = tuple(field.name for field in fields(Utterance))
-values_of = attrgetter(*FIELDS)
-
-
-@dataclass(frozen=True, slots=True)
-class Assignment:
-    """An utterance with the intent that a model gave it. A null intent means "none of these"."""
-
-    id: int | str
-    text: str
-    label: str | None
-    intent_id: str | None
-    intent_name: str | None
-    nearest_intent_id: str | None
-    confidence: float
-    external_id: str | None = None
-    conversation_id: str | None = None
-    timestamp: datetime | None = None
+public_values_of, values_of = attrgetter(*PUBLIC_FIELDS), attrgetter(*FIELDS)

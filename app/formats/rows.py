@@ -1,21 +1,17 @@
 """What a reader finds, before it is checked and counted."""
 
 from dataclasses import dataclass
-from datetime import datetime
+
+from app.formats.records import Utterance
 
 
-@dataclass(slots=True)
-class Row:
+@dataclass(kw_only=True)
+class Row(Utterance):
     record: str
     """Where in the file it is. The turns of a conversation in one JSON record share this."""
     text: str = ""
-    label: str | None = None
-    external_id: str | None = None
-    conversation_id: str | None = None
     time: str | None = None
     """As written."""
-    timestamp: datetime | None = None
-    id_is_trusted: bool = True
     turn: int | None = None
     skip: str | None = None
     """Why this is not an utterance."""

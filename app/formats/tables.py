@@ -20,14 +20,14 @@ def read_table(lines: Iterator[Line], source: Source, *, delimited: bool) -> Ite
     for first in lines:
         if any(first[1]):
             break
-        yield Row(first[0], skip="empty row")
+        yield Row(record=first[0], skip="empty row")
     else:
         return
     head = sample_lines(chain([first], lines), source)
     width = max(len(cells) for _, cells in head)
     layout = find_layout([cells if delimited else _padded(cells, width) for _, cells in head], source.options)
     for place, cells in head[: layout.start]:
-        yield Row(place, skip="above the table" if any(cells) else "empty row")
+        yield Row(record=place, skip="above the table" if any(cells) else "empty row")
 
     data = head[layout.start + (layout.header is not None) :]
     header = list(layout.header or [""] * width)
@@ -61,11 +61,11 @@ def _rows(lines: Iterable[Line], header: list[str], columns: Columns, delimited:
     width = len(header)
     for place, cells in lines:
         if not any(cells):
-            yield Row(place, skip="empty row")
+            yield Row(record=place, skip="empty row")
         elif cells == header and width > 1:
-            yield Row(place, skip="repeated header")
+            yield Row(record=place, skip="repeated header")
         elif cells == ["```"]:  # It ends a table that was copied from a chat or a README.
-            yield Row(place, skip="code fence")
+            yield Row(record=place, skip="code fence")
         elif delimited and any(cells[width:]):
             raise FormatError(
                 f"There are {len(cells):,} cells at {place}, in a table of {width} columns. "

@@ -4,18 +4,21 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import yaml
 
 from app.formats.markup import DIALOGFLOW, RASA
-from app.formats.records import Assignment
+from app.formats.records import PUBLIC_FIELDS
 
 Examples = tuple[str, Sequence[str]]
 """An intent's name and its texts."""
+Assignment = Mapping[str, Any]
+"""An utterance's fields by name, with the intent that a model gave it. A null intent means "none of these"."""
 
-_FIELDS = [field.name for field in fields(Assignment)]
+_LEADING = ("id", "text", "label", "intent_id", "intent_name", "nearest_intent_id", "confidence")
+_FIELDS = list(dict.fromkeys([*_LEADING, *PUBLIC_FIELDS]))
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 # JSON allows these in a string, but many readers of JSON Lines would end the line there.
 _LINE_ENDS = re.compile("[\x85\u2028\u2029]")
@@ -62,7 +65,7 @@ def rasa_yaml(intents: Iterable[Examples]) -> Iterator[str]:
 
 
 def _values(row: Assignment) -> dict[str, object]:
-    return {name: getattr(row, name) for name in _FIELDS} | {"timestamp": row.timestamp and row.timestamp.isoformat()}
+    return {name: row[name] for name in _FIELDS} | {"timestamp": row["timestamp"] and row["timestamp"].isoformat()}
 
 
 def _yaml_string(text: str) -> str:

@@ -13,7 +13,7 @@ from pydantic import Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from app.formats.records import Utterance, values_of
+from app.formats.records import Utterance, public_values_of, values_of
 from app.formats.report import MAX_LISTED, Conflict, Report
 from app.store import holdings, tables
 from app.store.marks import MARK, Marks, marks_of
@@ -47,7 +47,7 @@ class Upload:
         """Large, since each commit rewrites much of the indexes of keys, yet bounded in memory."""
         digest, spellings = hashlib.sha256(), {label_key(label): label for label in corpus.labels}
         for batch in _batches(self.utterances):
-            digest.update(repr([values_of(row)[:5] for row in batch]).encode())
+            digest.update(repr(list(map(public_values_of, batch))).encode())
             for row in batch if spellings else ():
                 if row.label and row.label not in corpus.labels and label_key(row.label) in spellings:
                     row.label = self._respell(row.label, spellings[label_key(row.label)])

@@ -9,7 +9,7 @@ import openpyxl
 from app.formats.limits import DEFAULT_LIMITS
 from app.formats.options import ReaderOptions
 from app.formats.reading import read
-from app.formats.records import Utterance
+from app.formats.records import Utterance, values_of
 from app.formats.report import Report
 
 
@@ -34,7 +34,7 @@ class Loaded:
 def load(content, name="log.csv", limits=DEFAULT_LIMITS, **options):
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
     report = Report()
-    utterances = list(read(file, name, ReaderOptions(**options), report, limits))
+    utterances = [Utterance(*values_of(row)) for row in read(file, name, ReaderOptions(**options), report, limits)]
     assert report.n_rows == len(utterances) + sum(report.skipped.values())
     assert not file.closed
     return Loaded(utterances, report)

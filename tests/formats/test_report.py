@@ -4,7 +4,7 @@ import pytest
 
 from app.formats.errors import FormatError
 from app.formats.reading import accept
-from app.formats.records import Utterance
+from app.formats.records import public_values_of
 from app.formats.report import Conflict, Report
 from app.formats.text import check_text
 from tests.formats.files import load, load_json
@@ -44,11 +44,12 @@ def test_text_that_postgresql_cannot_store_is_refused(value):
 def test_utterances_from_the_api_get_the_same_last_step():
     naive = datetime.fromisoformat("2025-01-31T18:00")
     report = Report()
-    kept = list(accept([Utterance(" a ", "X", timestamp=naive), Utterance(" "), Utterance("b", " x", "")], report))
-    assert kept == [Utterance("a", "X", timestamp=naive.replace(tzinfo=UTC)), Utterance("b", "X")]
+    given = [{"text": " a ", "label": "X", "timestamp": naive}, {"text": " "}, {"text": "b", "label": " x"}]
+    kept = list(map(public_values_of, accept(given, report)))
+    assert kept == [("a", "X", None, None, naive.replace(tzinfo=UTC)), ("b", "X", None, None, None)]
     assert (report.n_rows, report.skipped_rows[0].place) == (3, "utterance 2")
 
 
 def test_a_time_beyond_the_calendar_is_refused():
     with pytest.raises(FormatError, match="utterance 1 is out of range"):
-        list(accept([Utterance("a", timestamp=datetime.fromisoformat("0001-01-01T00:00+05:00"))], Report()))
+        list(accept([{"text": "a", "timestamp": datetime.fromisoformat("0001-01-01T00:00+05:00")}], Report()))

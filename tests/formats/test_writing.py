@@ -9,7 +9,6 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.formats.records import Assignment
 from app.formats.text import trimmed
 from app.formats.writing import assignments_csv, assignments_jsonl, dialogflow_csv, rasa_yaml
 from models.text.names import label_key
@@ -30,7 +29,18 @@ INTENTS = st.lists(
     max_size=3,
     unique_by=lambda intent: label_key(intent[0].lstrip("'")),
 )
-ROW = Assignment(1, "my card", None, "i1", "card", "i1", 0.5, "007", "c1", datetime(2025, 1, 31, tzinfo=UTC))
+ROW = {
+    "id": 1,
+    "text": "my card",
+    "label": None,
+    "intent_id": "i1",
+    "intent_name": "card",
+    "nearest_intent_id": "i1",
+    "confidence": 0.5,
+    "external_id": "007",
+    "conversation_id": "c1",
+    "timestamp": datetime(2025, 1, 31, tzinfo=UTC),
+}
 
 
 def pairs(intents):
@@ -38,7 +48,7 @@ def pairs(intents):
 
 
 def assignments(intents):
-    return [Assignment(1, text, label, None, None, "i1", 0.5) for text, label in pairs(intents)]
+    return [dict.fromkeys(ROW) | {"text": text, "label": label} for text, label in pairs(intents)]
 
 
 @settings(max_examples=100)
@@ -96,6 +106,7 @@ def test_an_assignment_has_the_same_fields_in_both_formats():
 
 @pytest.mark.parametrize("formula", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"])
 def test_no_csv_cell_starts_a_formula(formula):
-    written = "".join(assignments_csv([Assignment(1, formula, formula, "i", formula, "i", 0.5, formula, formula)]))
+    names = ("text", "label", "intent_name", "external_id", "conversation_id")
+    written = "".join(assignments_csv([ROW | dict.fromkeys(names, formula)]))
     (row,) = csv.DictReader(io.StringIO(written, newline=""))
-    assert {row[name] for name in ("text", "label", "intent_name", "external_id", "conversation_id")} == {f"'{formula}"}
+    assert {row[name] for name in names} == {f"'{formula}"}

@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Row]:
     head = _sample(items)
     fields = _Fields(source, [flat for _, _, flat in head if isinstance(flat, dict)])
     for place, turn, flat in chain(head, items):
-        row = Row(place, skip=flat) if isinstance(flat, str) else fields.row(place, flat)
+        row = Row(record=place, skip=flat) if isinstance(flat, str) else fields.row(place, flat)
         row.turn = turn
         yield row
     fields.columns.finish()
@@ -77,7 +77,7 @@ class _Fields:
             self._sample = [*self._sample[-SAMPLE_ROWS:], {name: value[:200] for name, value in flat.items()}]
             self._find()
         if not flat:
-            return Row(place, skip="empty row")
+            return Row(record=place, skip="empty row")
         return self.columns.row(place, {purpose: flat.get(name, "") for purpose, name in self._used.items()})
 
     def _add(self, flat: dict[str, str]) -> list[str]:

@@ -8,4 +8,4 @@ from app.formats.source import Source
 
 def read(source: Source) -> Iterator[Row]:
     for number, line in enumerate(source.lines(), 1):
-        yield Row(f"line {number}", line, skip="empty row" if line.isspace() else None)
+        yield Row(record=f"line {number}", text=line, skip="empty row" if line.isspace() else None)

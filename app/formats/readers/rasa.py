@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Row]:
     with_labels = (source.options.label_column or "").casefold() != NO_COLUMN
     for item in items.value:
         if (intent := _field(item, "intent")) is None:
-            yield Row(_place(item), skip="not an intent")
+            yield Row(record=_place(item), skip="not an intent")
             continue
         label = _scalar(intent) if with_labels else None
         for row in _examples(_field(item, "examples")):
@@ -39,14 +39,14 @@ def read(source: Source) -> Iterator[Row]:
 def _examples(examples: yaml.Node | None) -> Iterator[Row]:
     if isinstance(examples, yaml.SequenceNode):
         for example in examples.value:
-            yield Row(_place(example), _scalar(_field(example, "text") or example))
+            yield Row(record=_place(example), text=_scalar(_field(example, "text") or example))
     elif examples is not None:
         for offset, match in enumerate(_LINE.finditer(_scalar(examples)), 1):
             place, line = _place(examples, offset), match[0].strip()
             if line.startswith("-"):
-                yield Row(place, line[1:])
+                yield Row(record=place, text=line[1:])
             else:  # Rasa passes over these too.
-                yield Row(place, skip="no dash before the example" if line else "empty row")
+                yield Row(record=place, skip="no dash before the example" if line else "empty row")
 
 
 def _document(source: Source) -> yaml.Node | None:
