@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 SAMPLE, CHARACTERS = 2000, 300
-MAX_FOREIGN_SHARE = 0.045  # One in twenty, less the foreign texts that are too short to tell.
+MAX_FOREIGN_SHARE = 0.04  # One in twenty, less the foreign texts that are too short to tell.
 MIN_ODDS = 10  # A few words of English often look slightly more like another language.
+MIN_CHANCE = 0.3  # Names and codes look a little like some language. Higher also misses short foreign turns.
 NO_LANGUAGE = "zxx"
 
 
@@ -22,4 +23,4 @@ def needs_multilingual(texts: Iterable[str]) -> bool:
 
 def _is_foreign(ranking: list[tuple[str, float]]) -> bool:
     language, chance = ranking[0]
-    return language != NO_LANGUAGE and chance > MIN_ODDS * dict(ranking)["en"]
+    return language != NO_LANGUAGE and chance > max(MIN_CHANCE, MIN_ODDS * dict(ranking)["en"])
