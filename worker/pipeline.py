@@ -86,7 +86,7 @@ def _rows(store: Store, job: Job, history: History, progress: Progress) -> Itera
     for number, row in enumerate(corpora.rows_at(store, job.corpus_id, job.corpus_revision, history.labelings)):
         if number % CHUNK == 0:
             progress.report("reading", number / expected)
-        yield row
+        yield row.id, row.text, row.label
 
 
 def _encoder_for(corpus: Corpus) -> str:

@@ -5,8 +5,9 @@ from fastapi import APIRouter, Query
 from pydantic import ConfigDict, Field, model_validator
 
 from app.api.common import MAX_BATCH, Body, Id, Listing, PagingDep, Read, ServiceDep, StoreDep, UtteranceId
-from app.formats.records import PublicFields
-from app.store import corpora, erasing, imports
+from app.errors import InvalidError
+from app.formats.records import PublicFields, Role
+from app.store import conversations, corpora, erasing, imports
 from app.store.imports import Imported
 from app.store.uploads import ImportReport, Source
 
@@ -17,6 +18,8 @@ class CorpusSummary(Read):
     id: str = Field(examples=["cor_3b1f0a7c92de"])
     name: str = Field(examples=["support_log.csv"])
     n_utterances: int = Field(examples=[520])
+    n_conversations: int = Field(examples=[0])
+    """Those that hold an utterance."""
     n_labeled: int = Field(examples=[92])
     n_labels: int = Field(examples=[11])
     revision: int
@@ -59,6 +62,10 @@ class UtteranceRead(UtteranceFields):
     id: int
 
 
+class TurnRead(UtteranceRead):
+    role: Role
+
+
 class Erasure(Body):
     utterance_ids: list[UtteranceId] = Field([], max_length=MAX_BATCH)
     external_ids: list[Id] = Field([], max_length=MAX_BATCH)
@@ -73,6 +80,8 @@ class Erasure(Body):
 
 class Erased(Read):
     n_erased: int
+    """Utterances."""
+    n_agent_turns: int
 
 
 @router.get("", response_model=Listing[CorpusSummary])
@@ -99,16 +108,33 @@ def delete_corpus(
 
 @router.get("/{corpus_id}/utterances", response_model=Listing[UtteranceRead])
 def list_corpus_utterances(corpus_id: str, store: StoreDep, paging: PagingDep) -> Any:
-    """In upload order."""
+    """In upload order. Agents' turns are not among them."""
     return corpora.utterances(store, corpus_id, paging)
+
+
+@router.get("/{corpus_id}/turns", response_model=Listing[TurnRead])
+def list_turns(
+    corpus_id: str,
+    store: StoreDep,
+    paging: PagingDep,
+    utterance_id: Annotated[int | None, Query(ge=1, lt=2**63, description="Any turn of the conversation.")] = None,
+    conversation_id: Annotated[Id | None, Query(description="Of several with this id, the latest.")] = None,
+) -> Any:
+    """One conversation, both sides, in order. A row that is in no conversation stands alone."""
+    if utterance_id and not conversation_id:
+        return conversations.around(store, corpus_id, utterance_id, paging)
+    if conversation_id and not utterance_id:
+        return conversations.named(store, corpus_id, conversation_id, paging)
+    raise InvalidError("Give either utterance_id or conversation_id.")
 
 
 @router.post("/{corpus_id}/erase")
 def erase_utterances(corpus_id: str, body: Erasure, service: ServiceDep) -> Erased:
     """Remove rows or whole conversations from the corpus and from its models, and keep them out of later imports."""
-    n_erased = erasing.erase(service.store, corpus_id, body.utterance_ids, body.external_ids, body.conversation_ids)
+    named = body.utterance_ids, body.external_ids, body.conversation_ids
+    n_erased, n_agent_turns = erasing.erase(service.store, corpus_id, *named)
     service.catalog.refresh()
-    return Erased(n_erased=n_erased)
+    return Erased(n_erased=n_erased, n_agent_turns=n_agent_turns)
 
 
 @router.get("/{corpus_id}/imports", response_model=Listing[ImportRead])

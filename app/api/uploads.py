@@ -3,17 +3,19 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response, UploadFile
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from app.api.common import Body, IdempotencyKey, Name, Read, StoreDep
 from app.api.corpora import CorpusRead, UtteranceFields
 from app.errors import InvalidError
 from app.formats.options import ReaderOptions
 from app.formats.reading import accept, read
-from app.formats.records import PublicFields, Utterance
+from app.formats.records import AGENT, CUSTOMER, PublicFields
+from app.formats.rows import Row
+from app.formats.speakers import role_of
 from app.formats.text import storable
 from app.store import Store, imports
 from app.store.uploads import ImportReport, Upload
@@ -46,6 +48,17 @@ class CorpusForm(FileForm):
 class UtteranceCreate(Body, PublicFields):
     """A row to add."""
 
+    role: Annotated[Literal["customer", "agent", "user", "assistant"], AfterValidator(lambda name: role_of(name))] = (
+        CUSTOMER
+    )
+    """An agent's, or assistant's, turn is kept as context if it has a `conversation_id`."""
+
+    @model_validator(mode="after")
+    def _only_utterances_have_labels(self) -> Self:
+        if self.label and self.role == AGENT:
+            raise ValueError("An agent's turn is not an utterance, and takes no label")
+        return self
+
 
 class Utterances(Body):
     utterances: list[UtteranceCreate] = Field(min_length=1, max_length=MAX_POSTED)
@@ -66,9 +79,9 @@ def _preview(upload: Upload, use_up: Callable[[Upload], object]) -> Preview:
     sample: list[UtteranceFields] = []
     labels: Counter[str] = Counter()
 
-    def watched() -> Iterator[Utterance]:
+    def watched() -> Iterator[Row]:
         for utterance in upload.utterances:
-            if len(sample) < PREVIEWED:
+            if len(sample) < PREVIEWED and utterance.role == CUSTOMER:
                 sample.append(UtteranceFields.model_validate(utterance))
             if utterance.label:
                 labels[utterance.label] += 1

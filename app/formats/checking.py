@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 
 from app.formats.errors import FormatError, TooLargeError
 from app.formats.limits import Limits
-from app.formats.records import Utterance
+from app.formats.records import AGENT
 from app.formats.report import MAX_LISTED, Conflict, Report
 from app.formats.rows import Row
+from app.formats.speakers import AGENTS_TURN
 from app.formats.text import check_text, quoted, trimmed
 from models.text.names import label_key
 
@@ -22,29 +23,45 @@ def counted(rows: Iterable[Row], limits: Limits) -> Iterator[Row]:
         yield row
 
 
-def checked(rows: Iterable[Row], report: Report, limits: Limits) -> Iterator[Utterance]:
+def checked(rows: Iterable[Row], report: Report, limits: Limits) -> Iterator[Row]:
     labels = _Labels(report, limits)
     for row in rows:
-        if row.skip:
-            report.skip(row.skip, row.place)
-            continue
-        row.text = _field(row.text, "text", limits.text_length, row) or ""
-        if not row.text:
-            report.skip("empty text", row.place)
-            continue
-        row.label = _field(row.label, "label", limits.label_length, row)
-        row.external_id = _field(row.external_id, "id", limits.id_length, row)
-        row.conversation_id = _field(row.conversation_id, "conversation id", limits.id_length, row)
-        try:
-            check_text(f"{row.text}{row.label}{row.external_id}{row.conversation_id}")
-        except ValueError:
-            report.skip("a NUL or a broken character", row.place)
+        if reason := row.skip or (_tidy_agents_turn if row.role == AGENT else _tidy)(row, limits):
+            report.skip(reason, row.place)
             continue
         row.label = row.label and labels.settle(row.label, row.text, row)
-        row.timestamp = row.timestamp and _in_utc(row.timestamp, row)
         report.n_rows += 1
-        report.n_utterances += 1
+        if row.role == AGENT:
+            report.n_agent_turns += 1
+        else:
+            report.n_utterances += 1
         yield row
+
+
+def _tidy(row: Row, limits: Limits) -> str | None:
+    """Gives the reason to skip the row, if there is one."""
+    row.text = _field(row.text, "text", limits.text_length, row) or ""
+    if not row.text:
+        return "empty text"
+    row.label = _field(row.label, "label", limits.label_length, row)
+    row.external_id = _field(row.external_id, "id", limits.id_length, row)
+    row.conversation_id = _field(row.conversation_id, "conversation id", limits.id_length, row)
+    try:
+        check_text(f"{row.text}{row.label}{row.external_id}{row.conversation_id}")
+    except ValueError:
+        return "a NUL or a broken character"
+    row.timestamp = row.timestamp and _in_utc(row.timestamp, row)
+    return None
+
+
+def _tidy_agents_turn(row: Row, limits: Limits) -> str | None:
+    """Context is never worth refusing a file for."""
+    row.label = None
+    try:
+        reason = _tidy(row, limits)
+    except FormatError:
+        reason = "agent's turn over a limit"
+    return reason if row.has_conversation else AGENTS_TURN
 
 
 def _field(value: str | None, what: str, limit: int, row: Row) -> str | None:

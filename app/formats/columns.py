@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from app.formats import names
 from app.formats.errors import FormatError
 from app.formats.options import NO_COLUMN
+from app.formats.records import CUSTOMER
 from app.formats.report import MAX_LISTED
 from app.formats.rows import Row
 from app.formats.source import Source
@@ -48,7 +49,8 @@ class Columns:
             self.positions["time_of_day"] = position
 
         if "speaker" in self.positions and self._speakers is None:
-            self._speakers = Speakers(self._source, header[self.positions["speaker"]])
+            column = self.positions["speaker"]
+            self._speakers = Speakers(self._source, header[column], [cells[column] for cells in sample])
         self._id_is_trusted = "id" not in self.positions or bool(
             options.id_column or names.ID[0].fullmatch(finder.keys[self.positions["id"]])
         )
@@ -60,6 +62,7 @@ class Columns:
     def row(self, place: str, values: Mapping[str, str]) -> Row:
         """Make a row from the value for each purpose that has a column."""
         time = date_and_time(values["time"], values["time_of_day"]) if "time_of_day" in values else values.get("time")
+        role, skip = self._speakers.sort(values["speaker"]) if self._speakers else (CUSTOMER, None)
         return Row(
             record=place,
             text=values["text"],
@@ -68,7 +71,8 @@ class Columns:
             conversation_id=values.get("conversation"),
             time=time,
             id_is_trusted=self._id_is_trusted,
-            skip=self._speakers.reason_to_skip(values["speaker"]) if self._speakers else None,
+            role=role,
+            skip=skip,
         )
 
     def finish(self) -> None:

@@ -17,10 +17,10 @@ class ReaderOptions(BaseModel):
     label_column: str | None = Field(None, description="The column of intent labels, or `none` to read no labels.")
     speaker_column: str | None = Field(None, description="The column that says who wrote a row, or `none`.")
     customer: str | None = Field(
-        None, description="The speaker whose turns are kept, such as `visitor`. Separate several with commas."
+        None, description="The speaker whose turns are utterances, such as `visitor`. Separate several with commas."
     )
     agent: str | None = Field(
-        None, description="The speakers whose turns are left out, where every other name is a customer's."
+        None, description="The speakers whose turns are only context, where every other name is a customer's."
     )
     conversation_column: str | None = Field(None, description="The column of conversation ids, or `none`.")
     time_column: str | None = Field(None, description="The column of timestamps, or `none`.")

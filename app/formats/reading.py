@@ -1,5 +1,6 @@
 """From a file to its utterances: find the format, read the rows, then date, choose and check them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, BinaryIO
 
@@ -9,17 +10,17 @@ from app.formats.limits import DEFAULT_LIMITS, Limits
 from app.formats.openings import openings
 from app.formats.options import ReaderOptions
 from app.formats.readers import find_format
-from app.formats.records import Utterance
 from app.formats.report import Report
 from app.formats.rows import Row
 from app.formats.source import Source
+from app.formats.speakers import AGENTS_TURN
 from app.formats.times import dated
 
 
 def read(
     file: BinaryIO, filename: str, options: ReaderOptions, report: Report, limits: Limits = DEFAULT_LIMITS
-) -> Iterator[Utterance]:
-    """Stream the utterances of a seekable file, filling `report` on the way.
+) -> Iterator[Row]:
+    """Stream the utterances and agents' turns of a seekable file, filling `report` on the way.
 
     A `FormatError` can come after any number of utterances, so keep none until the last has arrived.
     """
@@ -32,7 +33,8 @@ def read(
             "Save it as UTF-8, or name its encoding in `encoding`."
         ) from error
     if not report.n_utterances:
-        skipped = ", ".join(f"{count:,} × {reason}" for reason, count in report.skipped.items())
+        unused = Counter(report.skipped) + Counter({AGENTS_TURN: report.n_agent_turns})
+        skipped = ", ".join(f"{count:,} × {reason}" for reason, count in unused.items())
         raise FormatError(
             f"The file holds no utterances (skipped: {skipped}). Check `text_column` and `customer`."
             if skipped
@@ -42,7 +44,7 @@ def read(
         report.note(f"The file is not Unicode and was read as {report.encoding}. Set `encoding` if letters look wrong.")
 
 
-def accept(given: Iterable[Mapping[str, Any]], report: Report, limits: Limits = DEFAULT_LIMITS) -> Iterator[Utterance]:
+def accept(given: Iterable[Mapping[str, Any]], report: Report, limits: Limits = DEFAULT_LIMITS) -> Iterator[Row]:
     """Give utterances that came in no file, each as its fields by name, the same last step as `read`."""
     rows = (Row(record=f"utterance {number}", **fields) for number, fields in enumerate(given, 1))
     return checked(counted(rows, limits), report, limits)

@@ -3,11 +3,15 @@
 from dataclasses import dataclass, fields
 from datetime import datetime
 from operator import attrgetter
-from typing import Annotated
+from typing import Annotated, Final, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from app.formats.text import check_text
+
+Role = Literal["customer", "agent"]
+CUSTOMER: Final = "customer"
+AGENT: Final = "agent"
 
 _Text = Annotated[str, AfterValidator(check_text)]
 _Id = Annotated[str, Field(min_length=1, max_length=255), AfterValidator(check_text)]
@@ -29,6 +33,8 @@ class PublicFields:
 class Utterance(PublicFields):
     id_is_trusted: bool = True
     """False for an id from a column such as `id` or `ticket_id`, which may only number a file's rows."""
+    role: Role = CUSTOMER
+    """An agent's turn travels and is stored like an utterance, but is only context."""
 
 
 PUBLIC_FIELDS = tuple(field.name for field in fields(PublicFields))

@@ -25,7 +25,8 @@ class Report(BaseModel):
     columns: dict[str, str] = Field({}, description="The column or field used for each purpose.")
     other_columns: list[str] = Field([], description="The columns or fields that were not used.")
     n_rows: int = Field(0, description="Rows or turns found, kept or skipped.")
-    n_utterances: int = Field(0, description="Rows kept.")
+    n_utterances: int = Field(0, description="Rows kept as utterances.")
+    n_agent_turns: int = Field(0, description="Agents' turns kept as context. They are not utterances.")
     skipped: dict[str, int] = Field({}, description="The number of skipped rows, by reason.")
     skipped_rows: list[SkippedRow] = Field([], description=f"The first {MAX_LISTED} skipped rows.")
     merged_labels: dict[str, str] = Field(

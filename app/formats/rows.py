@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from app.formats.ids import plain_id
 from app.formats.records import Utterance
 
 
@@ -12,10 +13,17 @@ class Row(Utterance):
     text: str = ""
     time: str | None = None
     """As written."""
-    turn: int | None = None
+    item: int | None = None
+    """Its number within its record, if that holds several."""
+    dialogue: int | None = None
+    """The reader's own number for the list of turns that it stands in: a conversation, even if it has no id."""
     skip: str | None = None
-    """Why this is not an utterance."""
+    """Why this is not kept."""
+
+    @property
+    def has_conversation(self) -> bool:
+        return bool(self.dialogue or plain_id(self.conversation_id))
 
     @property
     def place(self) -> str:
-        return self.record if self.turn is None else f"{self.record}, item {self.turn}"
+        return self.record if self.item is None else f"{self.record}, item {self.item}"

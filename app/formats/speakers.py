@@ -1,17 +1,18 @@
-"""Whose turn a row is. Only the customer's are utterances."""
+"""Whose turn a row is. The customer's are utterances, and an agent's are their context."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal
 
 from app.formats.errors import FormatError
 from app.formats.names import name_key
+from app.formats.records import AGENT, CUSTOMER, Role
 from app.formats.source import Source
 from app.formats.text import listed
 
-Role = Literal["customer", "agent"]
+AGENTS_TURN = "agent or bot turn"
+"""The reason for skipping one."""
 
 _CUSTOMER = re.compile(
     r"(end)?user|customer|human|client[e]?|visitor|caller|contact|requester|guest|lead|member|patient|prompter"
@@ -21,6 +22,7 @@ _AGENT = re.compile(
     r"agente?|(chat)?bot|assistant|system|gpt|chatgpt|ai|model|admin|operator|support|service|staff|rep"
     r"|representative|advisor|supervisor|teammate|ivr|tool|function|observation|developer|out|outbound|outgoing"
 )
+_NO_TURN = re.compile(r"system|developer|tool(call|result|response|use)?|function(call|response)?|observation")
 _WORD = re.compile(r"[^\W\d_]+")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MAX_UNKNOWN = 10
@@ -46,16 +48,20 @@ def role_of(speaker: str, column: str = "") -> Role | None:
 class Speakers:
     """Sorts the turns of one file, by the `customer` and `agent` options or else by usual role names."""
 
-    def __init__(self, source: Source, column: str) -> None:
+    def __init__(self, source: Source, column: str, sample: Sequence[str]) -> None:
         self._report = source.report
         self._column = column[:200]
         self._customers = _keys(source.options.customer)
         self._agents = _keys(source.options.agent)
+        # Logs of task-oriented bots call their two sides USER and SYSTEM. As a `role`, `system` is a prompt.
+        others = {name_key(speaker) for speaker in set(sample) if role_of(speaker[:200], self._column) != CUSTOMER}
+        self._system_is_agent = others == {"system"} and name_key(column) != "role"
         self._unknown: dict[str, None] = {}
         self._n_customer_turns = 0
         self._n_unknown_turns = 0
 
-    def reason_to_skip(self, speaker: str) -> str | None:
+    def sort(self, speaker: str) -> tuple[Role, str | None]:
+        """A turn's side, and the reason to skip it if there is one."""
         speaker = speaker[:200]
         role = role_of(speaker, self._column)
         if self._customers or self._agents:
@@ -68,25 +74,30 @@ class Speakers:
                 role = None
         if role == "customer":
             self._n_customer_turns += 1
-            return None
+            return CUSTOMER, None
         if role == "agent":
-            return "agent or bot turn"
+            return AGENT, None if self._takes_turns(speaker) else "system prompt or tool output"
         self._n_unknown_turns += 1
         if len(self._unknown) < _MAX_UNKNOWN:
             self._unknown[speaker] = None
-        return "other speaker"
+        is_named_agent = speaker and role_of(speaker, self._column) != CUSTOMER
+        return AGENT, None if is_named_agent else "other speaker"
+
+    def _takes_turns(self, speaker: str) -> bool:
+        key = name_key(speaker)
+        return not _NO_TURN.fullmatch(key) or key in self._agents or (key == "system" and self._system_is_agent)
 
     def finish(self) -> None:
         """Tell of speakers that could not be placed."""
         if not self._unknown:
             return
         speakers = listed(self._unknown)
-        remedy = "Set `customer` to the speakers to keep, `agent` to those to leave out, or `speaker_column` to `none`."
+        remedy = "Set `customer` to the customers' names, `agent` to the agents', or `speaker_column` to `none`."
         is_outnumbered = self._n_unknown_turns >= _UNKNOWN_PER_CUSTOMER * self._n_customer_turns
         if not self._n_customer_turns or (is_outnumbered and not self._customers):
             raise FormatError(f"Cannot tell which speaker is the customer: found {speakers}. {remedy}")
         if not self._customers:
-            self._report.note(f"The turns of {speakers} were left out. {remedy}")
+            self._report.note(f"The turns of {speakers} were taken for agents'. {remedy}")
 
 
 def names_roles(speakers: Sequence[str], column: str) -> bool:

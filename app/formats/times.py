@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from dateutil import parser
 
 from app.formats.errors import FormatError
+from app.formats.records import CUSTOMER
 from app.formats.rows import Row
 from app.formats.source import Source
 from app.formats.text import quoted
@@ -42,7 +43,7 @@ def dated(rows: Iterable[Row], source: Source, look_ahead: Callable[[], Iterable
             if row.timestamp is None:
                 n_unread += 1
                 example = example or f"{quoted(row.time)} at {row.place}"
-                if source.options.time_column:
+                if source.options.time_column and row.role == CUSTOMER:
                     raise FormatError(f"{example} is not a date. Write it like 2025-01-31T09:30:00Z.")
         yield row
     if n_unread:

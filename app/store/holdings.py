@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, aliased
 
 from app.errors import InvalidError, NotFoundError
 from app.formats.limits import Limits
-from app.formats.records import FIELDS
+from app.formats.records import AGENT, CUSTOMER, FIELDS
 from app.formats.text import listed
 from app.store import Store
 from app.store.database import chunks
@@ -30,7 +30,12 @@ def published_in(corpus_id: str, revision: int | None = None) -> ColumnElement[b
 
 
 def in_corpus(corpus_id: str, revision: int | None = None) -> ColumnElement[bool]:
-    """A condition on `Utterance`, now or at a revision."""
+    """A condition on `Utterance`: it is one of the corpus's utterances, now or at a revision."""
+    return (Utterance.role == CUSTOMER) & is_held(corpus_id, revision)
+
+
+def is_held(corpus_id: str, revision: int | None = None) -> ColumnElement[bool]:
+    """As `in_corpus`, but true of agents' turns too."""
     # Not EXISTS, which planners would turn into a join that starts from the imports and reads all their rows.
     first = select(func.min(_published_at(corpus_id, revision))).where(Delivery.utterance_id == Utterance.id)
     return first.select_from(Delivery).scalar_subquery().is_not(None)
@@ -49,9 +54,9 @@ def _published_at(corpus_id: str, revision: int | None = None) -> ScalarSelect[A
     return its_import.correlate(Delivery).scalar_subquery()
 
 
-def check_rows(store: Store, session: Session, corpus_id: str, ids: Iterable[int]) -> None:
-    wanted = sorted(set(ids))
-    query = select(Utterance.id).where(store.database.among(Utterance.id, wanted), in_corpus(corpus_id))
+def check_rows(store: Store, session: Session, corpus_id: str, ids: Iterable[int], *, agents_too: bool = False) -> None:
+    wanted, allowed = sorted(set(ids)), is_held if agents_too else in_corpus
+    query = select(Utterance.id).where(store.database.among(Utterance.id, wanted), allowed(corpus_id))
     if missing := sorted(set(wanted) - set(session.scalars(query))):
         raise NotFoundError(f"The corpus has no utterances with the ids {listed(missing)}. Nothing was changed.")
 
@@ -61,6 +66,12 @@ def rows(store: Store, session: Session, ids: Ints) -> Iterator[Sequence[Row[Any
     query = select(Utterance.id, *FIELD_COLUMNS).order_by(Utterance.id)
     for chunk in chunks(map(int, ids)):
         yield session.connection().execute(query.where(store.database.among(Utterance.id, chunk))).all()
+
+
+def without_agents(store: Store, session: Session, ids: Ints) -> Ints:
+    query = select(Utterance.id).where(Utterance.role == AGENT)
+    queries = (query.where(store.database.among(Utterance.id, chunk)) for chunk in chunks(ids.tolist()))
+    return ids[~np.isin(ids, [row_id for each in queries for row_id in session.scalars(each)])]
 
 
 def rows_of_import(session: Session, import_id: str, *conditions: ColumnElement[bool]) -> Ints:
@@ -79,7 +90,7 @@ def exclusive_rows(session: Session, import_id: str) -> Ints:
 
 @contextmanager
 def recounting(store: Store, session: Session, corpus: Corpus, ids: Ints) -> Iterator[None]:
-    """Keeps labels and counts right through a change to these rows' deliveries or labelings. Lock the corpus."""
+    """Keeps labels and counts right through a change to these utterances' deliveries or labelings. Lock the corpus."""
     change: Tally = Counter()
     for chunk in chunks(map(int, ids)):
         change.subtract(_tally(store, session, corpus.id, chunk))

@@ -1,7 +1,7 @@
 """Adds rows to a corpus, all or nothing: matched with those that it has, staged, then published by one transaction."""
 
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sqlalchemy import delete, select
@@ -11,7 +11,9 @@ from sqlalchemy.orm import Session
 from app.errors import InvalidError, NotFoundError, UnavailableError
 from app.store import (
     Store,
+    conversations,
     corpora,
+    digests,
     forgetting,
     holdings,
     lookup,
@@ -21,6 +23,7 @@ from app.store import (
     staging,
     traffic,
     uploads,
+    weaving,
 )
 from app.store.holdings import published_in
 from app.store.paging import Page, Paging, page
@@ -35,6 +38,8 @@ class Imported:
     corpus: Corpus
     import_id: str | None
     report: ImportReport
+    has_rewritten: bool = False
+    """It changed a stored text, an agent's included."""
 
 
 def create_corpus(store: Store, name: str, upload: Upload) -> Imported:
@@ -58,7 +63,7 @@ def append(store: Store, corpus_id: str, upload: Upload, *, replacing: str | Non
                 imported = _try_to_append(store, corpus_id, upload, spool, replacing)
     if replacing:
         purging.purge_import(store, replacing)
-    if imported.report.n_rewritten:
+    if imported.has_rewritten or imported.report.n_rewritten:  # A retry has only the report.
         store.database.scrub()
     return imported
 
@@ -68,8 +73,8 @@ def rehearse(store: Store, corpus_id: str, upload: Upload, *, replacing: str | N
     with uploads.spooled(upload, corpora.get(store, corpus_id)) as spool, store.database.reading() as session:
         corpus = lookup.corpus(session, corpus_id)
         if not _same_file(session, corpus, upload, replacing):
-            overlap = _overlap(store, session, corpus, spool, replacing)
-            uploads.report_overlap(session, corpus, upload, spool.marks, overlap, replacing)
+            overlap = _overlap(store, session, corpus, upload, spool, replacing)
+            uploads.report_overlap(session, corpus, upload, overlap, replacing)
 
 
 def remove(store: Store, corpus_id: str, import_id: str) -> None:
@@ -96,7 +101,7 @@ def _publish_corpus(store: Store, corpus_id: str, upload: Upload, staged: stagin
         corpus = lookup.corpus(session, corpus_id, lock=True, state=State.STAGED)
         if retried := _retried(session, upload, None, None):
             return retried
-        corpus.state = State.PUBLISHED
+        corpus.state, corpus.n_conversations = State.PUBLISHED, len(staged.conversations)
         return _finish(session, corpus, upload, _publish(session, corpus, staged))
 
 
@@ -109,35 +114,44 @@ def _try_to_append(
         if answered := _answered(session, corpus, upload, replacing):
             return answered
     with store.database.reading() as session:
-        overlap = _overlap(store, session, corpus, spool, replacing)
+        overlap = _overlap(store, session, corpus, upload, spool, replacing)
+        weave = weaving.plan(store, session, corpus, spool.marks, overlap)
 
     with ExitStack() as stack:
-        staged = stack.enter_context(staging.staged(store, corpus, upload, spool, overlap.targets))
+        staged = stack.enter_context(
+            staging.staged(store, corpus, upload, spool.batches(weave.places), overlap.targets)
+        )
         session = stack.enter_context(store.database.writing())
         matched_at, corpus = corpus.rows_revision, lookup.corpus(session, corpus_id, lock=True)
         if answered := _answered(session, corpus, upload, replacing):
             return answered
         if corpus.rows_revision != matched_at:
-            targets, overlap = overlap.targets, _overlap(store, session, corpus, spool, replacing)
-            if not np.array_equal(targets, overlap.targets):
+            targets, overlap = overlap.targets, _overlap(store, session, corpus, upload, spool, replacing)
+            places, weave = weave.places, weaving.plan(store, session, corpus, spool.marks, overlap)
+            if not (np.array_equal(targets, overlap.targets) and np.array_equal(places, weave.places)):
                 return None
-        uploads.report_overlap(session, corpus, upload, spool.marks, overlap, replacing)
+        uploads.report_overlap(session, corpus, upload, overlap, replacing)
         had_labels = corpus.n_labeled
-        replaced = holdings.exclusive_rows(session, replacing) if replacing else NO_ROWS
         with holdings.recounting(store, session, corpus, np.sort(overlap.repeated)):
             row = _publish(session, corpus, staged)
-        revising.revise(store, session, corpus, spool, overlap, replaced)
+        revising.revise(store, session, corpus, spool, overlap)
+        weaving.apply(session, corpus, weave)
         if replacing:
             _withdraw(store, session, corpus, replacing)
         if upload.source == "file" and 0 < had_labels < corpus.n_labeled:
             uploads.report_conflicts(session, corpus, upload.report)
-        return _finish(session, corpus, upload, row)
+        return replace(_finish(session, corpus, upload, row), has_rewritten=bool(overlap.is_rewritten.any()))
 
 
-def _overlap(store: Store, session: Session, corpus: Corpus, spool: Spool, replacing: str | None) -> overlaps.Overlap:
+def _overlap(
+    store: Store, session: Session, corpus: Corpus, upload: Upload, spool: Spool, replacing: str | None
+) -> overlaps.Overlap:
+    replaced = NO_ROWS
     if replacing:
-        _published_import(session, corpus, replacing)
-    return overlaps.find(store, session, corpus.id, spool.marks, replacing)
+        replaced = holdings.exclusive_rows(session, _published_import(session, corpus, replacing).id)
+    elif earlier := _file_with(session, corpus, upload, digests.without_context(upload.digest)):
+        replaced = holdings.rows_of_import(session, earlier)  # The same utterances, now with their context.
+    return overlaps.find(store, session, corpus.id, spool.uploaded, replaced)
 
 
 def _publish(session: Session, corpus: Corpus, staged: staging.Staged) -> Import:
@@ -171,11 +185,15 @@ def _answered(session: Session, corpus: Corpus, upload: Upload, replacing: str |
 
 def _same_file(session: Session, corpus: Corpus, upload: Upload, replacing: str | None) -> str | None:
     """The earlier import of the same rows, which the report then names."""
-    same = select(Import.id).where(published_in(corpus.id), Import.source == "file", Import.digest == upload.digest)
-    if upload.source == "file" and (earlier := session.scalar(same)) and replacing in (None, earlier):
+    if (earlier := _file_with(session, corpus, upload, upload.digest)) and replacing in (None, earlier):
         upload.report.n_duplicates, upload.report.duplicate_of = upload.report.n_utterances, earlier
         return earlier
     return None
+
+
+def _file_with(session: Session, corpus: Corpus, upload: Upload, digest: str) -> str | None:
+    same = select(Import.id).where(published_in(corpus.id), Import.source == "file", Import.digest == digest)
+    return session.scalar(same) if upload.source == "file" else None
 
 
 def _retried(session: Session, upload: Upload, corpus_id: str | None, replacing: str | None) -> Imported | None:
@@ -194,9 +212,12 @@ def _withdraw(store: Store, session: Session, corpus: Corpus, import_id: str) ->
     corpora.check_idle(session, corpus.id)
     corpus.revision += 1
     corpus.rows_revision = corpus.revision
+    leaving = holdings.exclusive_rows(session, import_id)
+    utterances = holdings.without_agents(store, session, holdings.rows_of_import(session, import_id))
+    conversations.count_out(store, session, corpus, leaving)
     with (
-        forgetting.forgetting(store, session, corpus, holdings.exclusive_rows(session, import_id)),
-        holdings.recounting(store, session, corpus, holdings.rows_of_import(session, import_id)),
+        forgetting.forgetting(store, session, corpus, leaving),
+        holdings.recounting(store, session, corpus, utterances),
     ):
         row.state = State.DELETED
     session.execute(delete(UploadKey).where(UploadKey.import_id == import_id))

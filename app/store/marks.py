@@ -1,6 +1,5 @@
 """A row as a few numbers, by which another export of it is recognised."""
 
-import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
@@ -9,28 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from app.formats.records import Utterance
+from app.formats.ids import plain_id
+from app.formats.records import AGENT, Utterance
 from models.arrays import Ints, Mask
 
 MARK = np.dtype([("id", "i8"), ("id_is_trusted", "?"), ("text", "i8"), ("conversation", "i8"), ("time", "i8")])
 """Hashes, and the time in microseconds. Each is 0 where the row has no such value."""
 Marks = NDArray[np.void]
 
-_PLACEHOLDERS = ("n/a", "na", "null", "none", "nan", "nil", "unknown", "undefined", r"#[a-z/0]+[!?]", "#n/a", "[-?]+")
-# A spreadsheet rounds a long id to 1.23457E+17, and writes 1042 as 1042.0.
-_NOT_AN_ID = re.compile(rf"{'|'.join(_PLACEHOLDERS)}|\d(?:[.,]\d+)?e\+\d+", re.IGNORECASE)
-_WHOLE_NUMBER = re.compile(r"(\d+)\.0+")
 _DAY_BEFORE_TIME = timedelta(days=1) + (datetime(1970, 1, 1, tzinfo=UTC) - datetime(1, 1, 1, tzinfo=UTC))
 _MICROSECONDS = 10**6
 _MULTIPLIER = np.int64(0x5851F42D4C957F2D)
-
-
-def plain_id(written: str | None) -> str | None:
-    """An id in one spelling, or None if it identifies nothing."""
-    if not written or _NOT_AN_ID.fullmatch(written):
-        return None
-    number = "." in written and _WHOLE_NUMBER.fullmatch(written)
-    return number[1] if number else written
 
 
 def marks_of(corpus_id: str, rows: Sequence[Utterance | Any]) -> Marks:
@@ -39,10 +27,29 @@ def marks_of(corpus_id: str, rows: Sequence[Utterance | Any]) -> Marks:
     marks["id_is_trusted"] = [row.id_is_trusted for row in rows]
     marks["text"] = hashes(corpus_id, [row.text for row in rows])
     marks["conversation"] = hashes(corpus_id, [plain_id(row.conversation_id) for row in rows])
-    before_time = _DAY_BEFORE_TIME.total_seconds()
-    seconds = np.array([row.timestamp.timestamp() if row.timestamp else -before_time for row in rows])
-    marks["time"] = (seconds * _MICROSECONDS).round().astype(np.int64) + int(before_time) * _MICROSECONDS
+    marks["time"] = microseconds([row.timestamp for row in rows])
+    of_agents = is_agents(rows)
+    marks["text"][of_agents], marks["id"][of_agents] = (
+        as_agents(marks["text"][of_agents]),
+        as_agents(marks["id"][of_agents]),
+    )
     return marks
+
+
+def is_agents(rows: Sequence[Utterance | Any]) -> Mask:
+    return np.array([row.role == AGENT for row in rows], dtype=bool)
+
+
+def as_agents(keys: Ints) -> Ints:
+    """An agent's text or id has other hashes than a customer's, so that no turn is taken for the other side's."""
+    return -keys
+
+
+def microseconds(times: Sequence[datetime | None]) -> Ints:
+    before_time = _DAY_BEFORE_TIME.total_seconds()
+    seconds = np.array([time.timestamp() if time else -before_time for time in times])
+    since_1970: Ints = (seconds * _MICROSECONDS).round().astype(np.int64)
+    return since_1970 + int(before_time) * _MICROSECONDS
 
 
 def hashes(corpus_id: str, values: Sequence[str | None]) -> Ints:

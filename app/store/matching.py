@@ -84,8 +84,8 @@ class Matching:
         """Of the unmatched rows, pairs the first with each key on either side, then the second, and so on."""
         olds = np.flatnonzero(old_rows & self._is_free)
         news = np.flatnonzero(new_rows & self._is_open)
-        numbered = _numbered(old_keys[olds]), _numbered(new_keys[news])
-        _, in_olds, in_news = np.intersect1d(*numbered, assume_unique=True, return_indices=True)
+        keys = numbered(old_keys[olds]), numbered(new_keys[news])
+        _, in_olds, in_news = np.intersect1d(*keys, assume_unique=True, return_indices=True)
         return olds[in_olds], news[in_news]
 
     def _join(self, olds: Ints, news: Ints) -> None:
@@ -93,7 +93,7 @@ class Matching:
         self._is_free[olds] = self._is_open[news] = False
 
 
-def _numbered(keys: Ints) -> Ints:
+def numbered(keys: Ints) -> Ints:
     """Distinct keys, made of each key and of how often it has come before."""
     order = np.argsort(keys, kind="stable")
     ordered = keys[order]

@@ -10,27 +10,26 @@ from app.store.marks import lookup_keys, marks_of
 from app.store.overlaps import Overlap, takes_id
 from app.store.tables import Corpus, Utterance
 from app.store.uploads import Spool
-from models.arrays import Ints
 
 
-def revise(store: Store, session: Session, corpus: Corpus, spool: Spool, overlap: Overlap, replaced: Ints) -> None:
-    """A row keeps what the later export lacks, unless it is one of those whose import that export has `replaced`."""
+def revise(store: Store, session: Session, corpus: Corpus, spool: Spool, overlap: Overlap) -> None:
+    """A row keeps what the later export lacks, unless that export is a correction of it."""
     if not len(overlap.revised):
         return
     ids, marks = overlap.targets[overlap.revised], spool.marks[overlap.revised]
-    is_replaced = np.isin(ids, replaced)
+    is_replaced = overlap.is_corrected[overlap.revised]
     takes = {
         "external_id": is_replaced | takes_id(marks, overlap.stored_marks),
         "conversation_id": is_replaced | (marks["conversation"] != 0),
         "timestamp": is_replaced | (marks["time"] != 0),
         "text": np.ones(len(ids), dtype=bool),
     }
-    takes["id_is_trusted"] = takes["external_id"]
+    takes["id_is_trusted"], takes["role"] = takes["external_id"], takes["text"]
     rewrite = update(Utterance).where(Utterance.id == bindparam("row"))
 
-    with forgetting.forgetting(store, session, corpus, np.sort(ids[marks["text"] != overlap.stored_marks["text"]])):
+    with forgetting.forgetting(store, session, corpus, np.sort(ids[overlap.is_rewritten])):
         start = 0
-        for rows, _ in spool:
+        for rows, *_ in spool.batches(overlap.places):
             own = np.arange(*np.searchsorted(overlap.revised, [start, start + len(rows)]))
             stored = {row.id: row for chunk in holdings.rows(store, session, np.sort(ids[own])) for row in chunk}
             merged = [

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, UnavailableError
 from app.formats import records
-from app.store import Store, lookup, purging
+from app.store import Store, lookup, places, purging
 from app.store.database import CHUNK
 from app.store.marks import lookup_keys
 from app.store.overlaps import NEW
@@ -26,7 +26,9 @@ DELIVERY_COLUMNS = ("utterance_id", "import_id", "label")
 class Staged:
     import_id: str
     new_rows: Counter[str | None] = field(default_factory=Counter)
-    """By label."""
+    """The utterances, by label."""
+    conversations: set[int] = field(default_factory=set)
+    """Those of the new utterances."""
     labels: set[str | None] = field(default_factory=set)
     """Those of the repeated rows too."""
 
@@ -41,17 +43,18 @@ def staged(
         session.add(row := Import(corpus_id=corpus.id, source=upload.source, filename=upload.filename))
     try:
         result, start = Staged(row.id), 0
-        for rows, marks in batches:
+        for rows, marks, own_places in batches:
             own = np.full(len(rows), NEW) if targets is None else targets[start : start + len(rows)]
             start += len(rows)
             new = [each for each, target in zip(rows, own.tolist(), strict=True) if target == NEW]
             repeated = [(id_, row.id, each.label) for each, id_ in zip(rows, own.tolist(), strict=True) if id_ > NEW]
-            result.new_rows.update(each.label for each in new)
+            result.new_rows.update(each.label for each in new if each.role == records.CUSTOMER)
             result.labels.update(result.new_rows, (label for *_, label in repeated))
-            keys = lookup_keys(marks[own == NEW])
+            keys, placed = lookup_keys(marks[own == NEW]), own_places[own == NEW]
+            result.conversations.update(places.spoken_in(placed).tolist())
             with store.database.writing() as session:
                 still_staged(session, row.id).updated_at = now()
-                insert(store, session, row, new, keys)
+                insert(store, session, row, new, keys, placed if places.has_conversation(placed).any() else None)
                 store.database.insert_many(session, Delivery, DELIVERY_COLUMNS, repeated)
         if start >= CHUNK:
             store.database.analyze(Utterance)
@@ -68,15 +71,18 @@ def insert(
     bringing: Import,
     rows: Sequence[records.Utterance],
     keys: Sequence[tuple[int | None, int | None]],
+    placed: places.Places | None = None,
 ) -> None:
-    """Add new rows, each with its lookup keys and its delivery."""
+    """Add new rows, each with its lookup keys, its delivery and any place in a conversation."""
     ids, corpus_id, import_id = (
         store.database.reserve_ids(session, Utterance, len(rows)),
         bringing.corpus_id,
         bringing.id,
     )
     values = [(id_, corpus_id, *key, *records.values_of(row)) for id_, key, row in zip(ids, keys, rows, strict=True)]
-    store.database.insert_many(session, Utterance, COLUMNS, values)
+    if placed is not None:
+        values = [own + place for own, place in zip(values, places.as_columns(placed), strict=True)]
+    store.database.insert_many(session, Utterance, COLUMNS if placed is None else COLUMNS + places.COLUMNS, values)
     deliveries = [(id_, import_id, row.label) for id_, row in zip(ids, rows, strict=True)]
     store.database.insert_many(session, Delivery, DELIVERY_COLUMNS, deliveries)
 

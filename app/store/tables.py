@@ -115,6 +115,8 @@ class Corpus(Table):
     forgotten_at: Mapped[int] = mapped_column(default=0)
     """The last that took a text away."""
     n_utterances: Mapped[int] = mapped_column(default=0)
+    n_conversations: Mapped[int] = mapped_column(default=0)
+    """Those that hold an utterance."""
     labels: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """The number of rows under each label."""
 
@@ -167,6 +169,7 @@ class Utterance(Table):
         Index(None, "corpus_id", "id"),
         where_set("id_key"),
         where_set("content_key"),
+        where_set("conversation_key"),
         {"sqlite_autoincrement": True},
     )
 
@@ -181,8 +184,13 @@ class Utterance(Table):
     conversation_id: Mapped[str | None]
     timestamp: Mapped[datetime | None]
     role: Mapped[str] = mapped_column(server_default="customer")
+    """An agent's turn is context, and not one of the corpus's utterances."""
+    conversation_key: Mapped[int | None] = mapped_column(BigInteger)
+    """A hash of its conversation's id, or any number for a conversation with none. Null outside a conversation."""
+    series: Mapped[int] = mapped_column(server_default="0")
+    """Tells apart the conversations that share an id, because each of their files counts from 1."""
     turn: Mapped[int | None]
-    """Its place in its conversation."""
+    """Orders a conversation's turns where their times do not."""
     other_columns: Mapped[dict[str, Any] | None] = mapped_column("metadata")
     id_key: Mapped[int | None] = mapped_column(BigInteger)
     content_key: Mapped[int | None] = mapped_column(BigInteger)

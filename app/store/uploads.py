@@ -1,10 +1,10 @@
 """An upload on its way in, and what its report says of the rows that the corpus has."""
 
-import hashlib
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from secrets import token_hex
 from tempfile import TemporaryFile
 from typing import IO, Literal
 
@@ -13,46 +13,51 @@ from pydantic import Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from app.formats.records import Utterance, public_values_of, values_of
+from app.formats.ids import count_from_one, counter_in, plain_id
+from app.formats.records import Utterance, values_of
 from app.formats.report import MAX_LISTED, Conflict, Report
+from app.formats.rows import Row
 from app.store import holdings, tables
-from app.store.marks import MARK, Marks, marks_of
-from app.store.overlaps import ERASED, NEW, Overlap
+from app.store.digests import Digest
+from app.store.marks import MARK, Marks, hashes, is_agents, marks_of
+from app.store.overlaps import ERASED, NEW, Overlap, Uploaded
+from app.store.places import PLACE, Places, is_newest_first
 from models.text.names import label_key
 
 BATCH_ROWS, BATCH_CHARACTERS = 20_000, 2**24
 Source = Literal["file", "api", "traffic"]
-Batch = tuple[list[Utterance], Marks]
+Batch = tuple[Sequence[Utterance], Marks, Places]
 
 
 class ImportReport(Report):
-    n_duplicates: int = Field(0, description="Rows that the corpus already had. They count once.")
+    n_duplicates: int = Field(0, description="Utterances that the corpus already had. They count once.")
     n_rewritten: int = Field(0, description="Those of them whose text this import changed.")
-    n_erased: int = Field(0, description="Rows that were erased from the corpus, and stay out.")
+    n_erased: int = Field(0, description="Utterances that were erased from the corpus, and stay out.")
     duplicate_of: str | None = Field(None, description="The earlier import of this same file, if nothing was added.")
 
 
 @dataclass
 class Upload:
     source: Source
-    utterances: Iterable[Utterance]
+    utterances: Iterable[Row]
     report: ImportReport = field(default_factory=ImportReport)
     """Complete once `utterances` is used up."""
     filename: str | None = None
     idempotency_key: str | None = None
     digest: str = ""
-    """Of the rows, once they are used up. It is the same however the file that held them was saved."""
+    """Of the rows, once they are used up."""
 
     def batches(self, corpus: tables.Corpus) -> Iterator[Batch]:
         """Large, since each commit rewrites much of the indexes of keys, yet bounded in memory."""
-        digest, spellings = hashlib.sha256(), {label_key(label): label for label in corpus.labels}
-        for batch in _batches(self.utterances):
-            digest.update(repr(list(map(public_values_of, batch))).encode())
+        digest, spellings = Digest(), {label_key(label): label for label in corpus.labels}
+        placing = _Placing()
+        for batch in _batches(digest.watch(self.utterances)):
             for row in batch if spellings else ():
                 if row.label and row.label not in corpus.labels and label_key(row.label) in spellings:
                     row.label = self._respell(row.label, spellings[label_key(row.label)])
-            yield batch, marks_of(corpus.id, batch)
-        self.digest = digest.hexdigest()
+            marks = marks_of(corpus.id, batch)
+            yield batch, marks, placing.places(batch, marks)
+        self.digest = digest.value
 
     def _respell(self, label: str, kept: str) -> str:
         merged = self.report.merged_labels
@@ -62,39 +67,66 @@ class Upload:
         return kept
 
 
+class _Placing:
+    """Gives an upload's rows their places, batch after batch."""
+
+    def __init__(self) -> None:
+        self._salt = token_hex(8)
+        self._n_rows = 0
+        self._direction = 0
+
+    def places(self, rows: Sequence[Row], marks: Marks) -> Places:
+        places = np.zeros(len(rows), PLACE)
+        numbered = hashes(self._salt, [str(row.dialogue) if row.dialogue else None for row in rows])
+        places["key"] = np.where(marks["conversation"] != 0, marks["conversation"], numbered)
+        places["time"], places["is_agent"] = marks["time"], is_agents(rows)
+        # In a file that lists the newest first, so do turns that share a time.
+        self._direction = self._direction or (-1 if is_newest_first(places) else 1)
+        places["turn"] = self._direction * (self._n_rows + np.arange(len(rows)))
+        self._n_rows += len(rows)
+        return places
+
+
 class Spool:
     """An upload's rows, held in a file of this process until it is known which of them are new."""
 
-    def __init__(self, file: IO[bytes], batches: Iterable[Batch]) -> None:
+    def __init__(self, file: IO[bytes], batches: Iterable[Batch], source: Source) -> None:
         self._file = file
-        marks = []
-        for rows, own_marks in batches:
+        marks, places, counters = [np.empty(0, MARK)], [np.empty(0, PLACE)], set[int | None]()
+        for rows, own_marks, own_places in batches:
             pickle.dump(list(map(values_of, rows)), file)
             marks.append(own_marks)
-        self.marks = np.concatenate([np.empty(0, MARK), *marks])
+            places.append(own_places)
+            counters.update(map(counter_in, filter(plain_id, {row.conversation_id for row in rows})))
+        # A program that posts its turns chooses their ids, and means them.
+        counts_from_one = source == "file" and count_from_one(counters)
+        self.uploaded = Uploaded(np.concatenate(marks), np.concatenate(places), counts_from_one)
+        self.marks = self.uploaded.marks
 
-    def __iter__(self) -> Iterator[Batch]:
+    def batches(self, places: Places) -> Iterator[Batch]:
         self._file.seek(0)
         start = 0
         while start < len(self.marks):
             rows = [Utterance(*values) for values in pickle.load(self._file)]
-            yield rows, self.marks[start : start + len(rows)]
-            start += len(rows)
+            own = slice(start, start + len(rows))
+            yield rows, self.marks[own], places[own]
+            start = own.stop
 
 
 @contextmanager
 def spooled(upload: Upload, corpus: tables.Corpus) -> Iterator[Spool]:
     with TemporaryFile() as file:
-        yield Spool(file, upload.batches(corpus))
+        yield Spool(file, upload.batches(corpus), upload.source)
 
 
 def report_overlap(
-    session: Session, corpus: tables.Corpus, upload: Upload, marks: Marks, overlap: Overlap, replacing: str | None
+    session: Session, corpus: tables.Corpus, upload: Upload, overlap: Overlap, replacing: str | None
 ) -> None:
     report = upload.report
     report.n_duplicates = len(overlap.repeated)
-    report.n_rewritten = int((marks["text"][overlap.revised] != overlap.stored_marks["text"]).sum())
-    report.n_erased = int((overlap.targets == ERASED).sum())
+    is_spoken = ~overlap.places["is_agent"]
+    report.n_rewritten = int((overlap.is_rewritten & is_spoken[overlap.revised]).sum())
+    report.n_erased = int(((overlap.targets == ERASED) & is_spoken).sum())
     if report.n_erased:
         report.note(f"Rows left out because they were erased from this corpus: {report.n_erased:,}.")
     if report.n_rewritten:
@@ -103,6 +135,11 @@ def report_overlap(
         report.note(
             f"Rows added although an earlier row has their id: {overlap.n_in_doubt:,}. They differ from that row, and "
             "the id may be a ticket's or a row number. If it does identify a row, name its column in `id_column`."
+        )
+    if overlap.n_namesakes:
+        report.note(
+            f"Conversations kept apart from earlier ones with the same id: {overlap.n_namesakes:,}. The file's ids "
+            "count from 1, and its turns neither repeat those conversations nor follow them within the hour."
         )
     if overlap.n_by_date:
         report.note(
@@ -144,7 +181,7 @@ def _is_incomparable(report: Report, earlier: tables.Import) -> bool:
     return "id" not in own & other and not (own_context and own_context == other_context)
 
 
-def _batches(utterances: Iterable[Utterance]) -> Iterator[list[Utterance]]:
+def _batches(utterances: Iterable[Row]) -> Iterator[list[Row]]:
     batch, characters = [], 0
     for utterance in utterances:
         batch.append(utterance)

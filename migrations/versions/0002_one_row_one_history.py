@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from migrations import copies
+from migrations import conversations, copies
 
 revision = "0002"
 down_revision = "0001"
@@ -19,6 +19,7 @@ def upgrade() -> None:
     _move_idempotency_keys()
     _add_tables()
     copies.convert(op.get_bind())
+    conversations.convert(op.get_bind())
 
     op.drop_table("relabelings")
     op.drop_index("ix_utterances_identity")
@@ -27,7 +28,7 @@ def upgrade() -> None:
     op.drop_column("utterances", "import_id")
     op.drop_column("models", "edited_at")
     op.alter_column("models", "edit_ids", new_column_name="decisions")
-    for column in ("id_key", "content_key"):
+    for column in ("id_key", "content_key", "conversation_key"):
         is_set = sa.text(f"{column} IS NOT NULL")
         op.create_index(f"ix_utterances_{column}", "utterances", [column], sqlite_where=is_set, postgresql_where=is_set)
 
@@ -42,7 +43,11 @@ def _corpus_id(table: str) -> sa.Column[Any]:
 
 def _add_columns() -> None:
     added = {
-        "corpora": [_required("rows_revision", sa.Integer, "0"), _required("forgotten_at", sa.Integer, "0")],
+        "corpora": [
+            _required("rows_revision", sa.Integer, "0"),
+            _required("forgotten_at", sa.Integer, "0"),
+            _required("n_conversations", sa.Integer, "0"),
+        ],
         "imports": [
             _required("n_utterances", sa.Integer, "0"),
             _required("n_exclusive", sa.Integer, "0"),
@@ -51,6 +56,8 @@ def _add_columns() -> None:
         "utterances": [
             _required("id_is_trusted", sa.Boolean, sa.true()),
             _required("role", sa.Text, "customer"),
+            sa.Column("conversation_key", sa.BigInteger),
+            _required("series", sa.Integer, "0"),
             sa.Column("turn", sa.Integer),
             sa.Column("metadata", sa.JSON),
             sa.Column("id_key", sa.BigInteger),

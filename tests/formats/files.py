@@ -9,14 +9,22 @@ import openpyxl
 from app.formats.limits import DEFAULT_LIMITS
 from app.formats.options import ReaderOptions
 from app.formats.reading import read
-from app.formats.records import Utterance, values_of
+from app.formats.records import AGENT, CUSTOMER, Utterance, values_of
 from app.formats.report import Report
 
 
 @dataclass
 class Loaded:
-    utterances: list[Utterance]
+    rows: list[Utterance]
     report: Report
+
+    @property
+    def utterances(self):
+        return [row for row in self.rows if row.role == CUSTOMER]
+
+    @property
+    def replies(self):
+        return [row.text for row in self.rows if row.role == AGENT]
 
     @property
     def texts(self):
@@ -34,10 +42,11 @@ class Loaded:
 def load(content, name="log.csv", limits=DEFAULT_LIMITS, **options):
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
     report = Report()
-    utterances = [Utterance(*values_of(row)) for row in read(file, name, ReaderOptions(**options), report, limits)]
-    assert report.n_rows == len(utterances) + sum(report.skipped.values())
+    rows = [Utterance(*values_of(row)) for row in read(file, name, ReaderOptions(**options), report, limits)]
+    assert report.n_rows == len(rows) + sum(report.skipped.values())
+    assert report.n_utterances + report.n_agent_turns == len(rows)
     assert not file.closed
-    return Loaded(utterances, report)
+    return Loaded(rows, report)
 
 
 def load_json(*records, **options):

@@ -24,7 +24,38 @@ def dialogue(column, customer, agent):
 def test_only_the_customers_turns_are_utterances(speakers):
     loaded = load(dialogue(*speakers))
     assert [(turn.conversation_id, turn.text) for turn in loaded.utterances] == [("1", "my card"), ("2", "my refund")]
-    assert [row.place for row in loaded.report.skipped_rows] == ["line 3"]
+    assert (loaded.replies, loaded.report.skipped) == (["one moment"], {})
+
+
+def test_an_agents_turn_outside_a_conversation_is_skipped():
+    loaded = load("chat_id,role,text\n,agent,hello\nN/A,agent,hello\n,user,my card\n")
+    assert (loaded.replies, loaded.report.skipped) == ([], {"agent or bot turn": 2})
+
+
+def test_prompts_and_tool_output_are_no_turns():
+    roles = ("system", "user", "tool", "function_call", "assistant")
+    loaded = load_json({"messages": [{"role": role, "content": role} for role in roles]})
+    assert (loaded.replies, loaded.report.skipped) == (["assistant"], {"system prompt or tool output": 3})
+
+
+def test_a_system_is_the_agent_where_it_is_the_only_other_speaker():
+    assert load(dialogue("speaker", "USER", "SYSTEM")).replies == ["one moment"]
+    assert load(dialogue("role", "user", "system")).replies == []
+
+
+def test_a_lex_record_gives_the_bots_answer_too():
+    record = {"sessionId": "s", "inputTranscript": "my card", "messages": [{"content": "Which one?"}]}
+    assert [(row.role, row.text) for row in load_json(record).rows] == [
+        ("customer", "my card"),
+        ("agent", "Which one?"),
+    ]
+
+
+def test_no_fault_of_an_agents_turn_refuses_a_file_and_its_label_is_not_read():
+    content = f"chat_id,role,sent,label,text\n1,user,2025-01-01,,hi\n1,bot,soon,greet,hello\n1,bot,,,{'x' * 100_001}\n"
+    loaded = load(content, time_column="sent")
+    assert [(row.text, row.label) for row in loaded.rows] == [("hi", None), ("hello", None)]
+    assert loaded.report.skipped == {"agent's turn over a limit": 1}
 
 
 @pytest.mark.parametrize("option", [{"customer": "ann, bob"}, {"agent": "TOM"}])
@@ -89,3 +120,31 @@ def test_a_bare_greeting_is_one(text):
 @pytest.mark.parametrize("text", ["Hi, refund please", "history", "support", "morning delivery"])
 def test_a_short_request_is_no_greeting(text):
     assert not is_greeting(text)
+
+
+def opening_after(text):
+    turns = [("assistant", "Hi, I'm Priya."), ("user", text), ("user", "my card")]
+    return load_json({"messages": [{"role": role, "content": said} for role, said in turns]}, turns="first").texts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Hi Alex", "hello, Mary Jane!", "hi priya", "Hi Alex, good morning", "hey mr jones", "Hallo Jürgen"),
+        *("Hi, this is Ann", "hello my name is ann", "Very good morning", "a very good evening to you", "gud mrng mam"),
+        *("/start", "/start@shop_bot ref42", "/restart", "GET_STARTED", "Hi, hope you're well"),
+    ],
+)
+def test_the_opening_comes_after_a_greeting_by_name_or_a_start_button(text):
+    assert opening_after(text) == ["my card"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Hi refund please", "hello cancel", "Hello Cancel Order", "hi warranty", "HI WARRANTY", "Hallo Rechnung"),
+        *("Hi Alex, refund", "hi I am locked", "Hi Book A Flight", "very good", "/refund", "/startup fails", "Alex"),
+    ],
+)
+def test_a_request_as_short_as_a_greeting_is_the_opening(text):
+    assert opening_after(text) == [text]

@@ -8,7 +8,7 @@ from app.formats import names
 from app.formats.columns import PURPOSES, SAMPLE_CHARACTERS, SAMPLE_ROWS, Columns, column_position
 from app.formats.errors import FormatError
 from app.formats.options import NO_COLUMN
-from app.formats.readers.json_shapes import Flat, flat_records
+from app.formats.readers.json_shapes import Flat, Turn, flat_records
 from app.formats.readers.json_stream import records
 from app.formats.rows import Row
 from app.formats.source import Source
@@ -27,9 +27,15 @@ def read(source: Source) -> Iterator[Row]:
     items = _items(source)
     head = _sample(items)
     fields = _Fields(source, [flat for _, _, flat in head if isinstance(flat, dict)])
-    for place, turn, flat in chain(head, items):
+    wants_conversations = (source.options.conversation_column or "").casefold() != NO_COLUMN
+    dialogue, n_dialogues = None, 0
+    for place, item, flat in chain(head, items):
         row = Row(record=place, skip=flat) if isinstance(flat, str) else fields.row(place, flat)
-        row.turn = turn
+        row.item = item
+        # Without speakers, a list of messages may be a whole mailbox.
+        if isinstance(flat, Turn) and wants_conversations and "speaker" in fields.columns.positions:
+            n_dialogues += flat.dialogue is not dialogue
+            dialogue, row.dialogue = flat.dialogue, n_dialogues
         yield row
     fields.columns.finish()
 

@@ -14,9 +14,18 @@ Flat = dict[str, str] | str
 """Fields, or the reason why something is not an utterance."""
 
 _TURN_LISTS = ("messages", "conversations", "conversation", "turns", "dialog", "dialogue", "contents")
-_RECORD_LISTS = ("utterances", "examples", "data", "items", "records", "results", "rows", "intents")
+_WRAPPERS = ("examples", "data", "items", "records", "results", "rows", "intents")
+_RECORD_LISTS = ("utterances", *_WRAPPERS)
 _PART_LISTS = ("content", "parts")
 _TEXT_PARTS = (None, "text", "input_text")
+_DIALOGUE_SHAPES = ("rasa_tracker", "contact_lens")
+
+
+class Turn(dict[str, str]):
+    """Fields that stood in a list of one conversation's turns."""
+
+    dialogue: object
+    """That list, or its record."""
 
 
 def flat_records(value: Any, source: Source) -> Iterator[Flat]:
@@ -28,11 +37,19 @@ def flat_records(value: Any, source: Source) -> Iterator[Flat]:
         yield "not a record"
     elif shape := _shape(value):
         source.report.shape, mapping = shape
-        yield from mapping(value)
+        yield from _as_turns(mapping(value), value) if shape[0] in _DIALOGUE_SHAPES else mapping(value)
     elif (items := _inner_list(value, source.options.text_column)) is not None:
         yield from _nested(value, items, source)
     else:
         yield _flatten(value)
+
+
+def _as_turns(flats: Iterator[Flat], dialogue: object) -> Iterator[Flat]:
+    for flat in flats:
+        if type(flat) is dict:  # A turn of a list further in stays one of that list.
+            flat = Turn(flat)
+            flat.dialogue = dialogue
+        yield flat
 
 
 def _rasa_tracker(record: Record) -> Iterator[Flat]:
@@ -46,7 +63,10 @@ def _rasa_tracker(record: Record) -> Iterator[Flat]:
 
 def _lex(record: Record) -> Iterator[Flat]:
     turn = _turn(record.get("inputTranscript"), "user", record.get("sessionId"), record.get("timestamp"))
-    yield turn | {"external_id": _text(record.get("requestId"))}
+    turn["external_id"] = _text(record.get("requestId"))
+    yield turn
+    if reply := _text([message.get("content") for message in _objects(record.get("messages"))]):
+        yield turn | {"text": reply, "speaker": "bot"}
 
 
 def _cloudwatch(record: Record) -> Iterator[Flat]:
@@ -124,6 +144,7 @@ def _nested(parent: Record, items: list[Any], source: Source) -> Iterator[Flat]:
     fields = _flatten({key: value for key, value in parent.items() if not isinstance(value, list)})
     by_purpose = {names.purpose_of(key): value for key, value in reversed(fields.items())}
     is_dialogue = any(map(_has_speaker, _objects(items)))
+    is_wrapped = any(items == parent.get(key) for key in _WRAPPERS)
     shared = {
         "conversation_id": by_purpose.get("conversation") or (by_purpose.get("id") if is_dialogue else None),
         "timestamp": by_purpose.get("time"),
@@ -137,7 +158,8 @@ def _nested(parent: Record, items: list[Any], source: Source) -> Iterator[Flat]:
                 source.report.shape = "sharegpt"
                 item = {"text" if key == "value" else key: value for key, value in item.items()}
             source.report.shape = source.report.shape or "chat"
-        for flat in flat_records(item, source):
+        flats = flat_records(item, source)
+        for flat in _as_turns(flats, items) if is_dialogue and not is_wrapped else flats:
             if isinstance(flat, dict):
                 own = {names.purpose_of(key) for key, value in flat.items() if value}
                 flat |= {key: value for key, value in shared.items() if value and names.purpose_of(key) not in own}
