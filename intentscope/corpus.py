@@ -12,7 +12,7 @@ from intentscope.errors import IntentscopeError, UnavailableError
 from intentscope.job import Job
 from intentscope.model import Model
 from intentscope.options import JobOptions, ReaderOptions
-from intentscope.records import CorpusInfo, Decision, Import, Records, Report, Utterance, id_of
+from intentscope.records import CorpusInfo, Decision, Import, Records, Report, Turn, Utterance, id_of
 from intentscope.sources import Source
 
 
@@ -38,7 +38,10 @@ class Corpus:
         skipped = "".join(f" Skipped {count:,}: {reason}." for reason, count in info.report.skipped.items())
         if info.report.n_duplicates:
             skipped += f" Counted once: {info.report.n_duplicates:,} repeated."
-        lines = [f"{info.n_utterances:,} utterances, {labeled}.{skipped}", *info.report.notes]
+        if n_agent_turns := info.report.get("n_agent_turns"):
+            skipped = f" Kept as context: {n_agent_turns:,} agents' turns.{skipped}"
+        within = f" in {info.n_conversations:,} conversations" if info.get("n_conversations") else ""
+        lines = [f"{info.n_utterances:,} utterances{within}, {labeled}.{skipped}", *info.report.notes]
         return "\n".join(map(printable, lines))
 
     @property
@@ -48,6 +51,14 @@ class Corpus:
     def utterances(self, limit: int | None = None) -> Records[Utterance]:
         """In upload order."""
         return Records(map(Utterance, self._connection.items(f"{self._path}/utterances", limit)))
+
+    def conversation(
+        self, utterance: Utterance | int | None = None, *, conversation_id: str | int | None = None
+    ) -> Records[Turn]:
+        """Both sides' turns, in order, of the conversation that has this utterance, or this id."""
+        utterance_id = None if utterance is None else id_of(utterance)
+        named = {"utterance_id": utterance_id, "conversation_id": _as_stored(conversation_id)}
+        return Records(map(Turn, self._connection.items(f"{self._path}/turns", None, **named)))
 
     def imports(self) -> Records[Import]:
         """Oldest first."""
@@ -96,7 +107,7 @@ class Corpus:
         external_ids: Iterable[str | int] | int = (),
         conversation_ids: Iterable[str | int] | int = (),
     ) -> int:
-        """Remove rows or whole conversations from the corpus and from its models. Gives the number of rows."""
+        """Remove rows or whole conversations from the corpus and from its models. Gives the number of utterances."""
         named = {
             "utterance_ids": map(id_of, several(utterances)),
             "external_ids": filter(None, map(_as_stored, several(external_ids))),

@@ -87,6 +87,7 @@ class Report(Record):
     other_columns: list[str]
     n_rows: int
     n_utterances: int
+    n_agent_turns: int
     n_duplicates: int
     n_rewritten: int
     n_erased: int
@@ -101,6 +102,7 @@ class CorpusSummary(Record):
     id: str
     name: str
     n_utterances: int
+    n_conversations: int
     n_labeled: int
     n_labels: int
     revision: int
@@ -141,6 +143,14 @@ class Utterance(Record):
 
     def _row(self) -> dict[str, Any]:
         return {"Id": str(self.get("id", "")), "Text": self.text, "Label": self.label}
+
+
+class Turn(Utterance):
+    role: str
+    """`customer` or `agent`."""
+
+    def _row(self) -> dict[str, Any]:
+        return {"Id": str(self.id), "Time": self.timestamp, "Role": self.role, "Text": self.text}
 
 
 class Preview(Record):

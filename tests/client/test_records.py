@@ -45,6 +45,7 @@ def test_every_option_of_the_service_passes_through(kind, schema, elsewhere):
         (records.Preview, uploads.Preview),
         (records.Report, ImportReport),
         (records.ReviewItem, insights.ReviewItem),
+        (records.Turn, corpora.TurnRead),
     ],
 )
 def test_a_record_declares_only_fields_that_the_service_gives(kind, schema):
