@@ -45,12 +45,13 @@ class CorpusForm(FileForm):
     name: Name | None = Field(None, description="By default, the file's name.")
 
 
+_Role = Annotated[Literal["customer", "agent", "user", "assistant"], AfterValidator(lambda name: role_of(name))]
+
+
 class UtteranceCreate(Body, PublicFields):
     """A row to add."""
 
-    role: Annotated[Literal["customer", "agent", "user", "assistant"], AfterValidator(lambda name: role_of(name))] = (
-        CUSTOMER
-    )
+    role: _Role = CUSTOMER
     """An agent's, or assistant's, turn is kept as context if it has a `conversation_id`."""
 
     @model_validator(mode="after")

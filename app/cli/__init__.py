@@ -102,24 +102,6 @@ def discover(
 
 
 @cli.command()
-def conversation(
-    corpus: Annotated[str, typer.Argument(help="The corpus's id.")],
-    conversation_id: Annotated[str | None, typer.Argument(help="The conversation's id.")] = None,
-    utterance: Annotated[int | None, typer.Option(help="Or the id of any of its turns.")] = None,
-    data_dir: DataDir = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-) -> None:
-    """Print one conversation, both sides, in order."""
-    from intentscope.display import printable
-
-    with _client(url, api_key, data_dir) as client:
-        for turn in client.corpus(corpus).conversation(utterance, conversation_id=conversation_id):
-            time = f"{turn.timestamp:%Y-%m-%d %H:%M:%S}  " if turn.timestamp else ""
-            print(f"{time}{turn.role:<8}  {printable(turn.text)}")
-
-
-@cli.command()
 def evaluate(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A file in which every row has a label.")],
     data_dir: DataDir = None,

@@ -11,7 +11,8 @@ from models.text.cleaning.signatures import REQUEST_WORD
 from models.text.greetings import is_greeting
 
 # What a messenger sends as a chat is opened. Any other command, such as /refund, is a request.
-_START = re.compile(r"/(?:(?:re|session_|get_)?start(?:ed)?|begin|greet|hello|hi)(?:@\w+)?(?: \S+)?|get[ _]started", re.I)
+_START_COMMAND = r"(?:re|session_|get_)?start(?:ed)?|begin|greet|hello|hi"
+_START = re.compile(rf"/(?:{_START_COMMAND})(?:@\w+)?(?: \S+)?|get[ _]started", re.IGNORECASE)
 _INTRODUCTION = re.compile(r"\b(?i:I['’]m|I am|this is|my name is) ([A-Z][a-z]{1,20})\b")
 _NOT_A_NAME = re.compile(rf"{REQUEST_WORD}|\w+(?:ung|keit|heit|tion|ment)", re.IGNORECASE)
 _INTRODUCED_WITHIN = 200

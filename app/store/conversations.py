@@ -1,6 +1,6 @@
 """A corpus's conversations, with both sides' turns."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,11 @@ from app.store import Store, holdings, lookup
 from app.store.database import chunks
 from app.store.marks import hashes, is_agents, microseconds
 from app.store.paging import Page, Paging, page_of_list, scan
-from app.store.places import PLACE, Places, conversations, count_conversations, in_order
+from app.store.places import PLACE, Places, conversations, count_conversations, in_order, positions
 from app.store.tables import Corpus, Utterance
 from models.arrays import Ints
 
+_ALONE = (None, 0)
 _PLACES = select(
     Utterance.id,
     func.coalesce(Utterance.conversation_key, 0),
@@ -47,10 +48,20 @@ def named(store: Store, corpus_id: str, conversation_id: str, paging: Paging) ->
         return _page(store, session, ids[latest][in_order(places[latest])], paging)
 
 
-def places_at(store: Store, corpus_id: str, revision: int) -> tuple[Ints, Places]:
-    """Every turn that the corpus's conversations had at `revision`, by ascending id."""
+def locator(store: Store, corpus_id: str, revision: int) -> Callable[[int], tuple[int | None, int]]:
+    """From a row's id to its conversation at `revision`, and the number of turns before it there."""
+    with store.database.reading() as session:
+        if not lookup.corpus(session, corpus_id).n_conversations:
+            return lambda _: _ALONE
     query = _PLACES.where(Utterance.corpus_id == corpus_id, Utterance.conversation_key.is_not(None))
-    return _arrays(scan(store.database, query.where(holdings.is_held(corpus_id, revision)), Utterance.id))
+    ids, places = _arrays(scan(store.database, query.where(holdings.is_held(corpus_id, revision)), Utterance.id))
+    numbers, turns = conversations(places), positions(places)
+
+    def place_of(row_id: int) -> tuple[int | None, int]:
+        index = ids.searchsorted(row_id)
+        return (int(numbers[index]), int(turns[index])) if index < len(ids) and ids[index] == row_id else _ALONE
+
+    return place_of
 
 
 def with_keys(store: Store, session: Session, corpus_id: str, keys: Ints) -> tuple[Ints, Places]:

@@ -1,6 +1,5 @@
 """Corpora and their rows."""
 
-import sys
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import ConflictError
 from app.formats.text import listed
-from app.store import Store, conversations, lookup, places, purging
+from app.store import Store, conversations, lookup, purging
 from app.store.holdings import imported_label, in_corpus
 from app.store.paging import Page, Paging, page, scan
 from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, State, Utterance
@@ -47,28 +46,12 @@ class JobRow(NamedTuple):
 
 def rows_at(store: Store, corpus_id: str, revision: int, labelings: Labelings) -> Iterator[JobRow]:
     """The utterances that the corpus had at `revision`, in upload order."""
-    placed = _placed(store, corpus_id, revision)
-    placed_id, conversation, turn = 0, None, 0
     query = select(Utterance.id, Utterance.text, imported_label(corpus_id, revision))
     query = query.where(Utterance.corpus_id == corpus_id, in_corpus(corpus_id, revision))
+    place_of = conversations.locator(store, corpus_id, revision)
     for row_id, text, imported in scan(store.database, query, Utterance.id):
-        while placed_id < row_id:
-            placed_id, conversation, turn = next(placed, (sys.maxsize, None, 0))
         label = labelings[row_id].label if row_id in labelings else imported
-        yield (
-            JobRow(row_id, text, label, conversation, turn)
-            if placed_id == row_id
-            else JobRow(row_id, text, label, None, 0)
-        )
-
-
-def _placed(store: Store, corpus_id: str, revision: int) -> Iterator[tuple[int, int | None, int]]:
-    """The id, conversation and position of each turn, by ascending id."""
-    if get(store, corpus_id).n_conversations:
-        ids, found = conversations.places_at(store, corpus_id, revision)
-        yield from zip(
-            map(int, ids), map(int, places.conversations(found)), map(int, places.positions(found)), strict=True
-        )
+        yield JobRow(row_id, text, label, *place_of(row_id))
 
 
 def texts_of(store: Store, corpus_id: str, ids: Collection[int]) -> dict[int, str]:

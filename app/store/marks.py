@@ -29,10 +29,8 @@ def marks_of(corpus_id: str, rows: Sequence[Utterance | Any]) -> Marks:
     marks["conversation"] = hashes(corpus_id, [plain_id(row.conversation_id) for row in rows])
     marks["time"] = microseconds([row.timestamp for row in rows])
     of_agents = is_agents(rows)
-    marks["text"][of_agents], marks["id"][of_agents] = (
-        as_agents(marks["text"][of_agents]),
-        as_agents(marks["id"][of_agents]),
-    )
+    for field in ("text", "id"):
+        marks[field][of_agents] = as_agents(marks[field][of_agents])
     return marks
 
 

@@ -16,7 +16,7 @@ def test_erasing_and_deleting_leave_no_text_behind(api, deployment):
     size = api.intents(model)["refund"]["size"]
     assert "utterances" in traces(deployment, "refund my money erasedword")
 
-    assert ok(api.post(f"{path}/erase", json={"conversation_ids": ["private"]})) == {"n_erased": 2}
+    assert api.erase(corpus, conversation_ids=["private"]) == 2
     assert (api.intents(model)["refund"]["size"], len(api.export(model))) == (size - 1, 160)
     assert traces(deployment, "refund my money erasedword") == []
 
@@ -36,7 +36,7 @@ def test_the_retry_of_an_erasure_that_was_cut_short_finishes_it(api, deployment)
         session.execute(delete(Utterance).where(Utterance.corpus_id == corpus["id"]))
         session.execute(delete(Delivery).where(Delivery.import_id == corpus["import_id"]))
 
-    assert ok(api.post(f"/v1/corpora/{corpus['id']}/erase", json={"conversation_ids": ["private"]})) == {"n_erased": 0}
+    assert api.erase(corpus, conversation_ids=["private"]) == 0
     assert traces(deployment, "a half erased text") == []
     ok(api.delete(f"/v1/corpora/{corpus['id']}"), 204)
 

@@ -53,6 +53,17 @@ def test_a_corpus_is_read_labeled_and_erased_past_the_size_of_a_page(client):
     assert corpus.erase(external_ids=pd.Series(numbers, dtype=float)) == 10_001
 
 
+def test_a_conversation_is_read_by_its_id_or_by_one_of_its_rows(client):
+    turns = [(7, "user", "my card"), (8, "user", "my refund"), (7, "assistant", "which?"), (7, "user", "the blue one")]
+    corpus = client.upload(pd.DataFrame(turns, columns=["conversation_id", "role", "text"]))
+    found = corpus.conversation(conversation_id=7)
+
+    assert [turn.text for turn in found] == ["my card", "which?", "the blue one"]
+    assert [turn.role for turn in found] == ["customer", "agent", "customer"]
+    assert corpus.conversation(corpus.utterances()[2]) == found
+    assert str(corpus).startswith("3 utterances in 2 conversations")
+
+
 def test_labels_are_decisions_that_can_be_guarded_and_undone(client):
     corpus = client.upload(["one", "two"])
     [one, two], seen = corpus.utterances(), corpus.info.revision

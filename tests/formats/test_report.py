@@ -12,8 +12,8 @@ from tests.formats.files import load, load_json
 
 def test_spellings_of_a_label_are_merged_and_reported():
     loaded = load("text,label\na,Lost card\nb,lost  CARD\nc,lost_card\n")
-    assert [label for _, label in loaded.pairs] == ["Lost card", "Lost card", "lost_card"]
-    assert loaded.report.merged_labels == {"lost  CARD": "Lost card"}
+    assert [label for _, label in loaded.pairs] == ["Lost card"] * 3
+    assert loaded.report.merged_labels == {"lost  CARD": "Lost card", "lost_card": "Lost card"}
 
 
 def test_a_text_under_two_labels_keeps_both_and_is_reported():

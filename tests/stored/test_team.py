@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -37,9 +39,17 @@ def copy_to_postgresql(file, url):
     file.unlink()
 
 
+@pytest.fixture
+def beforehand():
+    """SQL that changes the copy before it is upgraded."""
+    return ""
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
-def upgraded(request, tmp_path, tiny_source):
+def upgraded(request, tmp_path, tiny_source, beforehand):
     data, url = shutil.copytree(STORED, tmp_path / "data"), None
+    with closing(sqlite3.connect(data / "intentscope.db")) as database:
+        database.executescript(beforehand)
     if request.param == "postgresql":
         copy_to_postgresql(data / "intentscope.db", url := request.getfixturevalue("postgres").new_database())
     with Local(Deployment(tmp_path, database_url=url, encoders={"tiny": tiny_source.location})) as api:
@@ -78,6 +88,23 @@ def test_rows_keep_their_ids_and_those_that_were_hidden_come_back(upgraded):
         "my card is X": "card",
     }
     assert {row["id"] for row in BEFORE["rows"]["tickets"]} < {row["id"] for row in rows}
+
+
+AS_CONVERSATIONS = "UPDATE utterances SET conversation_id = '{}' || external_id WHERE external_id LIKE 't_'"
+MESSAGES = [f"message {number} of 3" for number in range(5)]
+
+
+@pytest.mark.parametrize(
+    ("beforehand", "n_conversations", "turns"),
+    [(AS_CONVERSATIONS.format("9"), 10, [*MESSAGES, "any news on 3"]), (AS_CONVERSATIONS.format(""), 20, MESSAGES)],
+    ids=["ids that name a conversation", "ids that count from 0 in each file"],
+)
+def test_stored_rows_get_their_conversations(upgraded, n_conversations, turns):
+    path = f"/v1/corpora/{TICKETS['id']}"
+    [last] = [row for row in upgraded.rows(TICKETS) if row["text"] == MESSAGES[-1]]
+
+    assert ok(upgraded.get(path))["n_conversations"] == n_conversations
+    assert [turn["text"] for turn in upgraded.items(f"{path}/turns", utterance_id=last["id"])] == turns
 
 
 def test_later_uploads_meet_the_stored_rows_and_keys(upgraded):
