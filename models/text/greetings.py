@@ -16,7 +16,8 @@ ADDRESSEE = (
 )
 
 _CHAT_HELLO = (
-    rf"(?:a )?(?:(?:very|good|gud|happy) )*(?:{HELLO}|mo?r(?:ni?)?ng)|g[du]+d? ?(?:morning|evening)|gm|hai+|hlo+|namaste"
+    rf"(?:a )?(?:(?:very|good|gud|happy) )*(?:{HELLO}|mo?r(?:ni?)?ng)"
+    r"|g[du]+d? ?(?:morning|evening)|gm|hai+|hlo+|namaste"
     r"|(?:i )?hope (?:you are|you re|all is) (?:doing )?(?:well|good|fine)|how (?:are|r) (?:u|ya)|how s it going"
     r"|what s up|whats up|nice to meet you|(?:are|r) u there|moin|servus|grü(?:ß|ss) gott"
 )
