@@ -7,15 +7,11 @@ from app.formats.errors import FormatError
 from app.formats.records import AGENT
 from app.formats.rows import Row
 from app.formats.speakers import AGENTS_TURN
-from models.text.cleaning.signatures import REQUEST_WORD
-from models.text.greetings import is_greeting
+from models.text.bare_greetings import is_greeting
 
 # What a messenger sends as a chat is opened. Any other command, such as /refund, is a request.
 _START_COMMAND = r"(?:re|session_|get_)?start(?:ed)?|begin|greet|hello|hi"
 _START = re.compile(rf"/(?:{_START_COMMAND})(?:@\w+)?(?: \S+)?|get[ _]started", re.IGNORECASE)
-_INTRODUCTION = re.compile(r"\b(?i:I['’]m|I am|this is|my name is) ([A-Z][a-z]{1,20})\b")
-_NOT_A_NAME = re.compile(rf"{REQUEST_WORD}|\w+(?:ung|keit|heit|tion|ment)", re.IGNORECASE)
-_INTRODUCED_WITHIN = 200
 
 
 def openings(rows: Iterable[Row], look_ahead: Iterable[Row]) -> Iterator[Row]:
@@ -24,13 +20,10 @@ def openings(rows: Iterable[Row], look_ahead: Iterable[Row]) -> Iterator[Row]:
     An export may be sorted newest first, so `look_ahead`, a pass over the same rows, finds them beforehand.
     """
     earliest: dict[int, tuple[float, int]] = {}
-    agents_names: set[str] = set()
     has_conversations = False
     for index, row in enumerate(look_ahead):
         has_conversations = has_conversations or bool(row.conversation_id or row.item)
-        if row.role == AGENT:
-            agents_names.update(map(str.casefold, _INTRODUCTION.findall(row.text[:_INTRODUCED_WITHIN])))
-        elif not row.skip and not _asks_nothing(row.text, agents_names):
+        if row.role != AGENT and not row.skip and not _asks_nothing(row.text):
             order = (row.timestamp.timestamp() if row.timestamp else float("inf"), index)
             conversation = hash(row.conversation_id or row.dialogue or row.record)
             earliest[conversation] = min(order, earliest.get(conversation, order))
@@ -42,14 +35,9 @@ def openings(rows: Iterable[Row], look_ahead: Iterable[Row]) -> Iterator[Row]:
         if row.role == AGENT:
             row.skip = row.skip or AGENTS_TURN
         elif index not in kept and not row.skip and row.text.strip():
-            row.skip = "bare greeting" if _asks_nothing(row.text, agents_names) else "not the opening request"
+            row.skip = "bare greeting" if _asks_nothing(row.text) else "not the opening request"
         yield row
 
 
-def _asks_nothing(text: str, agents_names: set[str]) -> bool:
-    def is_name(word: str) -> bool:
-        """In small letters, "alex" can be told from "warranty" only because an agent has given that name."""
-        looks_like_one = word.isalpha() and (word.istitle() or word.casefold() in agents_names)
-        return looks_like_one and not _NOT_A_NAME.fullmatch(word)
-
-    return bool(_START.fullmatch(text.strip())) or is_greeting(text, is_name)
+def _asks_nothing(text: str) -> bool:
+    return bool(_START.fullmatch(text.strip())) or is_greeting(text)

@@ -1,7 +1,7 @@
 import pytest
 
 from app.formats.errors import FormatError
-from models.text.greetings import is_greeting
+from models.text.bare_greetings import is_greeting
 from tests.formats.files import load, load_json
 
 
@@ -123,7 +123,7 @@ def test_a_short_request_is_no_greeting(text):
 
 
 def opening_after(text):
-    turns = [("assistant", "Hi, I'm Priya."), ("user", text), ("user", "my card")]
+    turns = [("assistant", "How can I help?"), ("user", text), ("user", "my card")]
     return load_json({"messages": [{"role": role, "content": said} for role, said in turns]}, turns="first").texts
 
 
@@ -142,8 +142,8 @@ def test_the_opening_comes_after_a_greeting_by_name_or_a_start_button(text):
 @pytest.mark.parametrize(
     "text",
     [
-        *("Hi refund please", "hello cancel", "Hello Cancel Order", "hi warranty", "HI WARRANTY", "Hallo Rechnung"),
-        *("Hi Alex, refund", "hi I am locked", "Hi Book A Flight", "very good", "/refund", "/startup fails", "Alex"),
+        *("Hi refund please", "hello cancel", "Hello Cancel Order", "hi seat assignment", "你好，我的Iphone坏了"),
+        *("Hi Alex, refund", "hi I am stuck", "Hi Book A Flight", "very good", "/refund", "/startup fails", "Alex"),
     ],
 )
 def test_a_request_as_short_as_a_greeting_is_the_opening(text):
