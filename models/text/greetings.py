@@ -1,7 +1,5 @@
 """How people say hello, and to whom."""
 
-import re
-
 HELLO_WORDS = "hi|hey|hello|hiya|howdy|greetings|hola|bonjour|bonsoir|salut|hallo|ciao|buongiorno|привет|здравствуйте"
 HELLO = (
     rf"{HELLO_WORDS}|h+i+|he+y+a?|hel+o+|yo|dear|(?:good )?(?:morning|afternoon|evening)|good day"
@@ -13,15 +11,3 @@ ADDRESSEE = (
     r"there|all|everyone|folks|guys|again|team|support|customer|services?|care|help ?desk|bank|bot|sirs?|madam|or|and"
     r"|damen|und|herren"
 )
-
-_GREETINGS = re.compile(rf"(?:(?:{HELLO}) (?:(?:{ADDRESSEE}) )*)*+")
-_WORD = re.compile(r"\w+")
-_LONGEST_GREETING = 60
-
-
-def is_greeting(text: str) -> bool:
-    """Whether a turn says hello and no more. One with no words, such as a waving hand, does."""
-    text = text.strip()
-    if len(text) > _LONGEST_GREETING:
-        return False
-    return bool(_GREETINGS.fullmatch("".join(f"{word} " for word in _WORD.findall(text.casefold()))))
