@@ -1,0 +1,1 @@
+"""Finds what a customer asks for among the greetings, answers and thanks."""
