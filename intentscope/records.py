@@ -259,6 +259,8 @@ class Classification(Record):
     confidence: float | None
     """Of `intent`."""
     intent: Match | None
+    intents: list[Match]
+    """One for each request in the text, the main one first."""
     ranking: list[Match]
 
     def _row(self) -> dict[str, Any]:

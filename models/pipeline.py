@@ -13,7 +13,8 @@ from models.describing.summaries import Summary, summarise
 from models.inference.entries import Entries
 from models.inference.membership import Membership, Scorer, assign
 from models.inference.model import IntentModel
-from models.methods.discovery import Discovery, discover
+from models.inference.reading import main_passages
+from models.methods.discovery import Discovery, by_passages, discover
 from models.methods.interface import Task
 from models.taxonomy.carrying import carry
 from models.taxonomy.history import History
@@ -64,8 +65,11 @@ def train(corpus: Corpus, task: Task, method: str, parameters: Any, history: His
         progress=task.progress.part(0, 0.9),
     )
     discovery = discover(seeded_task, method, parameters)
-    scorer = Scorer(corpus, discovery.classifier, discovery.embeddings)
-    membership = assign(scorer, seeds, taught, room, task.progress.part(0.9, 0.95))
+    classifier, embeddings = discovery.classifier, discovery.embeddings
+    passages = main_passages(classifier, corpus.texts, embeddings, discovery.encoder.embed, task.progress.part(0.9, 0.93))
+    scorer = Scorer(corpus, classifier, embeddings, passages)
+    membership = assign(scorer, seeds, taught, room, task.progress.part(0.93, 0.95))
+    task = by_passages(task, {row: passage.text for row, passage in passages.items()})
     _doubt_labels(membership, task.embeddings)
 
     taxonomy = _draft(seeds, membership, discovery.classifier.threshold, base)
@@ -86,7 +90,7 @@ def conclude(trained: Trained, history: History, trained_at: int) -> Result:
         entries,
         verdicts,
         described=taxonomy.index,
-        texts_of=lambda chosen: {entry: corpus.texts[entry_texts[entry]] for entry in chosen.tolist()},
+        texts_of=lambda chosen: {entry: task.texts[entry_texts[entry]] for entry in chosen.tolist()},
         embeddings_of=lambda chosen, _: task.embeddings[entry_texts[chosen]],
         encoder=task.encoder,
     )

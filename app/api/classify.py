@@ -43,6 +43,8 @@ class Match(Read):
 class Result(Read):
     intent: Match | None
     """Null means "none of these"."""
+    intents: list[Match]
+    """One for each request in the text: `intent`, then the others in the order in which they stand."""
     ranking: list[Match]
 
 
@@ -71,7 +73,7 @@ class Parsed(Read):
 
 @router.post("/classify", response_model=Classified)
 async def classify(model_id: ModelRef, body: ClassifyRequest, request: Request) -> Response:
-    """Give each text its intent, or null for "none of these", and a ranking."""
+    """Give each text its intent, or null for "none of these", every request that it holds, and a ranking."""
     pieces = _classify(request, model_id, body.texts, body.top_k, body.threshold)
     # Validating our own answer would cost more than finding it, and serialising it at once would hold up others.
     parts = [b'{"results":[']
@@ -107,12 +109,12 @@ async def _classify(
     if len(texts) * ranking_length > MAX_MATCHES:
         raise InvalidError(f"The answer would hold over {MAX_MATCHES:,} matches. Send fewer texts, or lower top_k.")
     step, done = MATCHES_AT_ONCE // max(ranking_length, 1), 0
-    async with aclosing(loaded.batcher.confidences(loaded.model, texts)) as pieces:
-        async for confidences in pieces:
-            for start in range(0, len(confidences), step):
+    async with aclosing(loaded.batcher.answers(loaded.model, texts)) as pieces:
+        async for found in pieces:
+            for start in range(0, len(found), step):
                 if done:
                     await _let_others_in(request)
-                results = answers.results(loaded.model, confidences[start : start + step], top_k, threshold)
+                results = answers.results(loaded.model, found.part(start, start + step), top_k, threshold)
                 _record(request, id_or_alias, texts[done : done + len(results)], results)
                 done += len(results)
                 yield loaded.model, results

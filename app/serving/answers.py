@@ -1,22 +1,23 @@
 """Turns confidences into the answers of `classify` and of Rasa's `model/parse`."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from app.formats.rasa_payload import RASA_PAYLOAD
-from models.arrays import Floats
-from models.inference.model import IntentModel
+from models.inference.model import Answers, IntentModel
 from models.taxonomy.intents import NO_INTENT
 
 FALLBACK = "nlu_fallback"
 RASA_RANKING = 10
 
 
-def results(model: IntentModel, confidences: Floats, top_k: int, threshold: float | None) -> list[dict[str, Any]]:
-    taxonomy = model.taxonomy
-    chosen = taxonomy.decide(confidences, model.threshold if threshold is None else threshold).intents
+def results(model: IntentModel, found: Answers, top_k: int, threshold: float | None) -> list[dict[str, Any]]:
+    taxonomy, confidences = model.taxonomy, found.main
+    threshold = model.threshold if threshold is None else threshold
+    chosen = taxonomy.decide(confidences, threshold).intents
     shown = np.flatnonzero(~taxonomy.dismissed)
     ranked = shown[np.argsort(-confidences[:, shown], axis=1, kind="stable")[:, :top_k]]
     values = np.take_along_axis(confidences, ranked, axis=1).astype(float).round(6)
@@ -25,10 +26,24 @@ def results(model: IntentModel, confidences: Floats, top_k: int, threshold: floa
         [{"id": intents[i].id, "name": intents[i].name, "confidence": value} for i, value in zip(*row, strict=True)]
         for row in zip(ranked.tolist(), values.tolist(), strict=True)
     )
-    return [
-        {"intent": None if intent == NO_INTENT else ranking[0], "ranking": ranking}
-        for intent, ranking in zip(chosen.tolist(), rankings, strict=True)
-    ]
+    answers: list[dict[str, Any]] = []
+    for intent, ranking in zip(chosen.tolist(), rankings, strict=True):
+        matches = [] if intent == NO_INTENT else ranking[:1]
+        answers.append({"intent": matches[0] if matches else None, "intents": matches, "ranking": ranking})
+    for row, match in _further_matches(model, found, threshold):
+        if all(match["id"] != other["id"] for other in answers[row]["intents"]):  # A merge can make two requests one.
+            answers[row]["intents"].append(match)
+    return answers
+
+
+def _further_matches(model: IntentModel, found: Answers, threshold: float) -> Iterator[tuple[int, dict[str, Any]]]:
+    if not len(found.owners):
+        return
+    verdicts = model.taxonomy.decide(found.further, threshold)
+    for row, index, confidence in zip(found.owners, verdicts.intents, verdicts.confidences, strict=True):
+        if index != NO_INTENT:
+            intent = model.taxonomy.intents[index]
+            yield row, {"id": intent.id, "name": intent.name, "confidence": round(float(confidence), 6)}
 
 
 def rasa_result(model: IntentModel, text: str, result: dict[str, Any]) -> dict[str, Any]:

@@ -7,21 +7,23 @@ from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import count, groupby
-
-import numpy as np
+from functools import partial
+from itertools import accumulate, count, groupby, pairwise
 
 from app.errors import OverloadedError
-from models.arrays import Floats
 from models.encoding.runtime import Encoder
-from models.inference.model import IntentModel
+from models.inference.model import Answers, IntentModel
 from models.progress import SILENT, Progress
 from models.text.cleaning import clean
+from models.text.passages.cutting import MAX_CHARACTERS
 
 BULK_TEXTS = 256
 # Costs are in characters, since tokens are not known before the work is done.
 TEXT_COST = 16
 """What a text costs even if it is empty."""
+SENTENCE = 128
+SEARCH_COST = 3
+"""What a character costs on top once it is past the first sentence's, since it is read again in several passages."""
 SHORT_REQUEST_COST = 1024
 SHORT_BATCH_COST = 4096
 LONG_BATCH_COST = 24_576
@@ -35,7 +37,7 @@ class _Piece:
     arrival: int
     model: IntentModel = field(compare=False)
     texts: Sequence[str] = field(compare=False)
-    answer: asyncio.Future[Floats] = field(compare=False)
+    answer: asyncio.Future[Answers] = field(compare=False)
 
 
 class Batcher:
@@ -50,7 +52,7 @@ class Batcher:
         self._waiting_texts = Counter[tuple[_Lane, bool]]()
         short_batch_running = threading.Lock()
 
-        def compute_short(batch: list[_Piece]) -> list[Floats]:
+        def compute_short(batch: list[_Piece]) -> list[Answers]:
             with short_batch_running:
                 return _compute(encoder, batch, SILENT)
 
@@ -58,14 +60,14 @@ class Batcher:
             with short_batch_running:
                 pass
 
-        def compute_long(batch: list[_Piece]) -> list[Floats]:
+        def compute_long(batch: list[_Piece]) -> list[Answers]:
             return _compute(encoder, batch, Progress(give_way))
 
         self._short = _Lane(compute_short, SHORT_BATCH_COST)
         self._long = _Lane(compute_long, LONG_BATCH_COST)
 
-    async def confidences(self, model: IntentModel, texts: Sequence[str]) -> AsyncGenerator[Floats]:
-        """(texts, intents) for each piece of a request. It queues one piece at a time, so that requests take turns."""
+    async def answers(self, model: IntentModel, texts: Sequence[str]) -> AsyncGenerator[Answers]:
+        """For each piece of a request. It queues one piece at a time, so that requests take turns."""
         lane = self._short if _cost(texts) <= SHORT_REQUEST_COST else self._long
         # Short, long and bulk requests each have the limit to themselves, so that none can shut lighter ones out.
         kind = (lane, len(texts) > BULK_TEXTS)
@@ -82,7 +84,7 @@ class Batcher:
 class _Lane:
     """A thread and its queue. Cheap pieces go first, but a dear one waits only for as much work as it costs itself."""
 
-    def __init__(self, compute: Callable[[list[_Piece]], list[Floats]], batch_cost: int) -> None:
+    def __init__(self, compute: Callable[[list[_Piece]], list[Answers]], batch_cost: int) -> None:
         self._compute, self._batch_cost = compute, batch_cost
         self._waiting: list[_Piece] = []
         self._arrivals = count()
@@ -90,7 +92,7 @@ class _Lane:
         self._draining: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "inference")
 
-    def submit(self, model: IntentModel, texts: Sequence[str]) -> asyncio.Future[Floats]:
+    def submit(self, model: IntentModel, texts: Sequence[str]) -> asyncio.Future[Answers]:
         answer = asyncio.get_running_loop().create_future()
         due = self._work_done + _cost(texts)
         heapq.heappush(self._waiting, _Piece(due, next(self._arrivals), model, texts, answer))
@@ -122,28 +124,35 @@ class _Lane:
 
 
 def _cost(texts: Sequence[str]) -> int:
-    return sum(map(len, texts)) + TEXT_COST * len(texts)
+    return sum(map(_text_cost, texts))
+
+
+def _text_cost(text: str) -> int:
+    searched = min(len(text), MAX_CHARACTERS) - SENTENCE
+    return TEXT_COST + len(text) + SEARCH_COST * max(searched, 0)
 
 
 def _parts(texts: Sequence[str], max_cost: int) -> Iterator[Sequence[str]]:
     """Runs of texts within the cost. A text that costs more stands alone."""
     start = cost = 0
     for end, text in enumerate(texts):
-        if cost and cost + len(text) + TEXT_COST > max_cost:
+        if cost and cost + _text_cost(text) > max_cost:
             yield texts[start:end]
             start, cost = end, 0
-        cost += len(text) + TEXT_COST
+        cost += _text_cost(text)
     yield texts[start:]
 
 
-def _compute(encoder: Encoder, batch: list[_Piece], progress: Progress) -> list[Floats]:
+def _compute(encoder: Encoder, batch: list[_Piece], progress: Progress) -> list[Answers]:
     texts = [clean(text) for piece in batch for text in piece.texts]
-    embeddings = encoder.embed(texts, progress)
+    embed = partial(encoder.embed, progress=progress)
+    embeddings = embed(texts)
     answers, start = [], 0
     for _, group in groupby(batch, key=lambda piece: id(piece.model)):
         pieces = list(group)
-        ends = np.cumsum([len(piece.texts) for piece in pieces])
-        rows = slice(start, start + ends[-1])
-        answers += np.split(pieces[0].model.confidences(texts[rows], embeddings[rows]), ends[:-1])
+        bounds = [0, *accumulate(len(piece.texts) for piece in pieces)]
+        rows = slice(start, start + bounds[-1])
+        found = pieces[0].model.answer(texts[rows], embeddings[rows], embed)
+        answers += [found.part(*own) for own in pairwise(bounds)]
         start = rows.stop
     return answers

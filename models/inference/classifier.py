@@ -60,9 +60,10 @@ class Classifier:
     def n_clusters(self) -> int:
         return len(self.prototypes.centroids)
 
-    def score(self, texts: Sequence[str], embeddings: Floats) -> Scores:
+    def score(self, texts: Sequence[str], embeddings: Floats, handicaps: Floats | None = None) -> Scores:
+        """A text's handicap is taken off its fit to every cluster, in favour of "none of these"."""
         fits, points = self.fits(texts, embeddings)
-        confidences = self.confidences(fits)
+        confidences = self.confidences(fits if handicaps is None else fits - handicaps[:, None])
         confidences[[not text for text in texts]] *= OVERRULED
         return Scores(confidences, points)
 

@@ -1,6 +1,7 @@
 """Puts every text in a cluster by the classifier that will serve, and pins those that must stay elsewhere."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,8 @@ from models.arrays import UNLABELED, Floats, Ints, Mask
 from models.inference.classifier import Classifier
 from models.inference.entries import BLOCK, Entries
 from models.inference.model import NO_CLUSTER, Pins, pinned, select
+from models.inference.reading import score_by_passages
+from models.inference.search import Passage
 from models.progress import SILENT, Progress
 from models.taxonomy.seeds import Seeds
 from models.text.corpus import Corpus, majority
@@ -35,6 +38,8 @@ class Scorer:
     corpus: Corpus
     classifier: Classifier
     embeddings: Floats
+    passages: Mapping[int, Passage] = field(default_factory=dict)
+    """Of the texts that are scored by one of their parts."""
 
     def best(
         self, texts: Ints, sources: Ints, progress: Progress = SILENT, pinned_to: Ints | None = None
@@ -46,9 +51,9 @@ class Scorer:
         for start in range(0, len(texts), BLOCK):
             progress.report("assigning", start / len(texts))
             rows = slice(start, start + BLOCK)
-            scores = self.classifier.score(
-                [self.corpus.texts[each] for each in texts[rows]], self.embeddings[texts[rows]]
-            )
+            block = texts[rows].tolist()
+            wholes, mains = [self.corpus.texts[each] for each in block], [self.passages.get(each) for each in block]
+            scores = score_by_passages(self.classifier, wholes, self.embeddings[block], mains)
             confidences = select(scores.confidences, sources)
             if pinned_to is not None:
                 confidences = pinned(confidences, pinned_to[rows], sources, self.classifier.threshold)

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from models.arrays import Floats, Ints, Mask
-from models.inference.classifier import Classifier
+from models.inference.classifier import Classifier, Scores
+from models.inference.reading import find_requests, score_by_passages
 from models.taxonomy.edits import OVERRULED, Move
 from models.taxonomy.routing import Taxonomy
 from models.text.corpus import ABSENT, keys_of, positions
+from models.text.passages.small_talk import Embed
 
 NO_CLUSTER = -1
 
@@ -41,6 +43,25 @@ class Rekeying:
 
 
 @dataclass(frozen=True)
+class Answers:
+    """Confidences for some messages. `taxonomy.decide` turns them into intents."""
+
+    main: Floats
+    """(messages, intents), for each one's main request."""
+    further: Floats
+    """(requests, intents), for their other requests."""
+    owners: Ints
+    """The message of each further request, in ascending order."""
+
+    def __len__(self) -> int:
+        return len(self.main)
+
+    def part(self, start: int, stop: int) -> "Answers":
+        own = slice(*self.owners.searchsorted([start, stop]))
+        return Answers(self.main[start:stop], self.further[own], self.owners[own] - start)
+
+
+@dataclass(frozen=True)
 class IntentModel:
     classifier: Classifier
     sources: Ints
@@ -53,10 +74,25 @@ class IntentModel:
     def threshold(self) -> float:
         return float(self.classifier.threshold)
 
-    def confidences(self, texts: Sequence[str], embeddings: Floats) -> Floats:
-        """(texts, intents), for cleaned texts. `taxonomy.decide` turns them into intents."""
+    def answer(self, texts: Sequence[str], embeddings: Floats, embed: Embed) -> Answers:
+        """For cleaned texts and their embeddings. `embed` is called for the passages of those that can be cut."""
+        requests = find_requests(self.classifier, texts, embeddings, embed)
         keys = self.rekeying(keys_of(texts))
-        scores = self.classifier.score(texts, embeddings)
+        mains = [requests[row][0] if row in requests else None for row in range(len(texts))]
+        main = self._route(score_by_passages(self.classifier, texts, embeddings, mains), keys)
+
+        owners = [row for row, (_, *others) in requests.items() for _ in others]
+        if not owners:
+            return Answers(main, main[:0], np.empty(0, np.int64))
+        passages = [passage for _, *others in requests.values() for passage in others]
+        parts = [passage.text for passage in passages]
+        scores = score_by_passages(self.classifier, parts, embeddings[owners], passages)
+        further = self._route(scores, self.rekeying(keys_of(parts)))
+        kept = ~np.isin(keys[owners], self.moved_keys())  # Whoever moved a message has said all that it asks.
+        return Answers(main, further[kept], np.array(owners)[kept])
+
+    def _route(self, scores: Scores, keys: Ints) -> Floats:
+        """From the classifier's clusters to (texts, intents)."""
         confidences = select(scores.confidences, self.sources)
         pins = positions(self.pins.keys, keys)
         if len(rows := np.flatnonzero(pins != ABSENT)):

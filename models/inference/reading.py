@@ -1,16 +1,15 @@
 """Finds the requests in many messages at once, with two calls of the encoder for all their passages."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
 from models.arrays import Floats
-from models.encoding.runtime import Encoder
-from models.inference.classifier import Classifier
+from models.inference.classifier import Classifier, Scores
 from models.inference.search import Passage, Search
-from models.progress import SILENT, Progress
+from models.progress import Progress
 from models.text.passages.cutting import Message, Span
 from models.text.passages.small_talk import Embed, embed_once
 from models.text.requests.score import RequestScore
@@ -18,41 +17,55 @@ from models.text.requests.score import RequestScore
 SMALL_TALK_COST = 0.04
 """The fit that a passage loses for each unit of log odds by which its request score is under"""
 PLAIN_REQUEST = 4.0
-BLOCK = 256
+BLOCK = 128
+
+
+def find_requests(
+    classifier: Classifier, texts: Sequence[str], embeddings: Floats, embed: Embed, *, only_main: bool = False
+) -> dict[int, list[Passage]]:
+    """By row, a message's requests, the main one first. A message that cannot be cut has no entry."""
+    if not classifier.request_score:
+        return {}
+    reader = _Reader(classifier, classifier.request_score, embed)
+    searches = reader.searches(texts, embeddings)
+    if only_main:
+        searches = {row: search for row, search in searches.items() if not search.whole_is_main}
+    reader.look(searches.values(), Search.first_look)
+    reader.look(searches.values(), Search.closer_look)
+    return {row: search.requests(classifier.stranger_fit) for row, search in searches.items()}
+
+
+def main_passages(
+    classifier: Classifier, texts: Sequence[str], embeddings: Floats, embed: Embed, progress: Progress
+) -> dict[int, Passage]:
+    """By row, the passage that stands for a text of a corpus, where that is not the whole text."""
+    mains = {}
+    for start in range(0, len(texts), BLOCK):
+        progress.report("assigning", start / len(texts))
+        block = slice(start, start + BLOCK)
+        found = find_requests(classifier, texts[block], embeddings[block], embed, only_main=True)
+        mains |= {start + row: main for row, (main, *_) in found.items() if main.text != texts[start + row]}
+    return mains
+
+
+def score_by_passages(
+    classifier: Classifier, texts: Sequence[str], embeddings: Floats, mains: Sequence[Passage | None]
+) -> Scores:
+    """Each text is scored by its main passage, if it has one."""
+    texts, embeddings, handicaps = list(texts), embeddings.copy(), np.zeros(len(texts), dtype=np.float32)
+    for row, main in enumerate(mains):
+        if main:
+            texts[row], embeddings[row], handicaps[row] = main.text, main.embedding, main.handicap
+    return classifier.score(texts, embeddings, handicaps)
 
 
 @dataclass(frozen=True)
-class Mains:
-    """For each message, what stands for it: itself, or the passage that holds its main request."""
-
-    texts: list[str]
-    embeddings: Floats
-    handicaps: Floats
-
-    @classmethod
-    def whole(cls, texts: Sequence[str], embeddings: Floats) -> "Mains":
-        return cls(list(texts), embeddings, np.zeros(len(texts), dtype=np.float32))
-
-    def put(self, row: int, passage: Passage) -> None:
-        self.texts[row], self.embeddings[row], self.handicaps[row] = passage.text, passage.embedding, passage.handicap
-
-
-@dataclass(frozen=True)
-class Reader:
+class _Reader:
     classifier: Classifier
     request_score: RequestScore
     embed: Embed
 
-    def requests(self, texts: Sequence[str], embeddings: Floats, *, only_main: bool = False) -> dict[int, list[Passage]]:
-        """By row, each message's requests, the main one first. Most that are one request have no entry."""
-        searches = self._searches(texts, embeddings)
-        if only_main:
-            searches = {row: search for row, search in searches.items() if not search.whole_is_main}
-        self._try(list(searches.values()), Search.first_look)
-        self._try(list(searches.values()), Search.closer_look)
-        return {row: search.requests(self.classifier.stranger_fit) for row, search in searches.items()}
-
-    def _searches(self, texts: Sequence[str], embeddings: Floats) -> dict[int, Search]:
+    def searches(self, texts: Sequence[str], embeddings: Floats) -> dict[int, Search]:
         messages = {row: message for row, message in enumerate(map(Message.of, texts)) if message.has_parts()}
         if not messages:
             return {}
@@ -62,8 +75,8 @@ class Reader:
         searches = zip(rows, wholes, chattiness, strict=True)
         return {row: Search(messages[row], whole, chatty) for row, whole, chatty in searches}
 
-    def _try(self, searches: list[Search], look: Callable[[Search], list[Span]]) -> None:
-        wanted = [(search, span) for search in searches for span in look(search) if span not in search.tried]
+    def look(self, searches: Iterable[Search], spans_of: Callable[[Search], list[Span]]) -> None:
+        wanted = [(search, span) for search in searches for span in spans_of(search) if span not in search.tried]
         if not wanted:
             return
         texts = [search.message.passage(span) for search, span in wanted]
@@ -82,7 +95,7 @@ class Reader:
             Passage(
                 span=span,
                 text=texts[row],
-                embedding=embeddings[row],
+                embedding=embeddings[row].copy(),  # A view would keep all the others alive.
                 cluster=int(confidences[row].argmax()),
                 fit=float(fits[row].max()),
                 small_talk_cost=float(costs[row]),

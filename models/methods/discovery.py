@@ -1,5 +1,6 @@
 """From a task to a classifier: the steps that every method shares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,12 @@ from models.errors import ModelError
 from models.inference.calibration import Examples, calibrate
 from models.inference.classifier import Classifier
 from models.methods.interface import Task
+from models.progress import Progress
+from models.text.passages.gists import gists
+from models.text.passages.small_talk import against_small_talk, small_talk
 
-FITTED = 0.9  # The progress when the method is done,
+TRIMMED = 0.3  # The progress when small talk is trimmed, if there is any,
+FITTED = 0.9  # when the method is done,
 EMBEDDED = 0.97  # and when a tuned encoder has embedded every text.
 
 
@@ -34,18 +39,26 @@ def discover(task: Task, method: str, parameters: Any) -> Discovery:
         raise ModelError("There is no text to learn from. Add utterances to the corpus.")
     rows = sample(task.embeddings, task.labels, task.seed)
     unseen = hold_out(task.labels[rows], task.seed)
-    learned = methods.fit(method, _narrowed(task, rows[~unseen]), parameters)
-    encoder, embeddings = task.encoder, task.embeddings
+    sampled = _narrowed(task, rows, task.progress.part(0, TRIMMED))
+    trimmed = gists(sampled.texts, sampled.embeddings, task.encoder.embed, sampled.progress)
+    sampled = by_passages(sampled, trimmed)
+    fitting = task.progress.part(TRIMMED if trimmed else 0, FITTED)
+    learned = methods.fit(method, _narrowed(sampled, np.flatnonzero(~unseen), fitting), parameters)
+    encoder, embeddings, sampled_embeddings = task.encoder, task.embeddings, sampled.embeddings
     if learned.tuned_encoder:
         encoder = Encoder(learned.tuned_encoder, bulk=True, fp32=encoder.precision == "f32")
         embeddings = encoder.embed(task.texts, task.progress.part(FITTED, EMBEDDED))
+        sampled_embeddings = embeddings[rows]
+        sampled_embeddings[list(trimmed)] = encoder.embed(list(trimmed.values()))
 
     task.progress.report("calibrating", EMBEDDED)
     labels = task.labels[rows]
     clusters = labels.copy()
     clusters[~unseen] = match_to_labels(learned.clusters, labels[~unseen], task.n_intents)
-    examples = Examples([task.texts[row] for row in rows], embeddings[rows], labels, clusters)
+    examples = Examples(sampled.texts, sampled_embeddings, labels, clusters)
     classifier = calibrate(learned.head, learned.lexicon, examples, unseen, task.seed)
+    request_score = against_small_talk(sampled_embeddings, encoder.embed(small_talk()))
+    classifier = replace(classifier, request_score=request_score)
     task.progress.report("calibrating", 1)
     return Discovery(classifier, encoder, learned.tuned_encoder, embeddings, learned.curves)
 
@@ -71,6 +84,15 @@ def match_to_labels(clusters: Ints, labels: Ints, n_intents: int | None) -> Ints
     return np.where(placed & ~labeled, numbers[clusters], labels)
 
 
-def _narrowed(task: Task, rows: Ints) -> Task:
-    texts, progress = [task.texts[row] for row in rows], task.progress.part(0, FITTED)
+def by_passages(task: Task, passages: Mapping[int, str]) -> Task:
+    """The task with passages, given by row, in place of some of its texts."""
+    if not passages:
+        return task
+    texts, embeddings = [passages.get(row, text) for row, text in enumerate(task.texts)], task.embeddings.copy()
+    embeddings[list(passages)] = task.encoder.embed(list(passages.values()))
+    return replace(task, texts=texts, embeddings=embeddings)
+
+
+def _narrowed(task: Task, rows: Ints, progress: Progress) -> Task:
+    texts = [task.texts[row] for row in rows]
     return replace(task, texts=texts, embeddings=task.embeddings[rows], labels=task.labels[rows], progress=progress)
