@@ -66,7 +66,9 @@ def train(corpus: Corpus, task: Task, method: str, parameters: Any, history: His
     )
     discovery = discover(seeded_task, method, parameters)
     classifier, embeddings = discovery.classifier, discovery.embeddings
-    passages = main_passages(classifier, corpus.texts, embeddings, discovery.encoder.embed, task.progress.part(0.9, 0.93))
+    passages = main_passages(
+        classifier, corpus.texts, embeddings, discovery.encoder.embed, task.progress.part(0.9, 0.93)
+    )
     scorer = Scorer(corpus, classifier, embeddings, passages)
     membership = assign(scorer, seeds, taught, room, task.progress.part(0.93, 0.95))
     task = by_passages(task, {row: passage.text for row, passage in passages.items()})
