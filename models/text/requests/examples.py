@@ -15,6 +15,7 @@ REQUEST, ANSWER, PLEASANTRY = range(len(KINDS))
 
 @dataclass(frozen=True)
 class Examples:
+    texts: Sequence[str]
     embeddings: Floats
     kinds: Ints  # REQUEST, ANSWER or PLEASANTRY.
 
@@ -22,4 +23,4 @@ class Examples:
     def embedded_by(cls, embed: Callable[[Sequence[str]], Floats]) -> "Examples":
         languages = tomllib.loads(files(__package__).joinpath("examples.toml").read_text(encoding="utf-8"))
         kinds = {text: KINDS.index(kind) for each in languages.values() for kind in each for text in each[kind]}
-        return cls(embed(list(kinds)), np.array(list(kinds.values())))
+        return cls(list(kinds), embed(list(kinds)), np.array(list(kinds.values())))

@@ -1,0 +1,67 @@
+"""What the rest of a conversation says about a request.
+
+A ridge regression learns to predict a request's embedding from the words that both sides say around it. Names and
+thanks predict nothing and get no weight; an agent's "which hotel?" does. Agents' turns need no embedding.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats, Ints, unit
+from models.text.lexicon import Lexicon, Words
+from models.text.requests.turns import Turns
+
+REACH = 20  # The customer's turns, on each side of a request, that count as its context.
+MIN_CONVERSATIONS = 3  # A rarer word has no vector.
+MAX_WORDS = 2048
+PENALTY = 3.0  # Of the regression. Higher learns less from single conversations.
+WEIGHT = 2.0  # Of the prediction, beside the request's own embedding.
+
+
+@dataclass(frozen=True)
+class Context:
+    lexicon: Lexicon
+    offset: Floats  # (width,): the prediction for average surroundings.
+
+    @classmethod
+    def fit(cls, turns: Turns, leads: Ints) -> "Context":
+        """From one request of each conversation."""
+        words = _surroundings(turns, leads, leads)
+        keys, counts = np.unique(words.keys, return_counts=True)
+        n_words = min(MAX_WORDS, np.count_nonzero(counts >= MIN_CONVERSATIONS))
+        kept = np.sort(np.argsort(-counts, kind="stable")[:n_words])
+        vocabulary = keys[kept]
+        rarities = (1 + np.log(len(leads) / counts[kept])).astype(np.float32)
+
+        presence = np.zeros((len(leads), n_words), dtype=np.float32)
+        presence[words.look_up(vocabulary)] = 1
+        tf_idf = unit(presence * rarities)
+        usual = tf_idf.sum(axis=0) / max(len(leads), 1)
+        centered = tf_idf - usual
+        gram = centered.T @ centered + PENALTY * np.eye(n_words, dtype=np.float32)
+        vectors = np.linalg.solve(gram, centered.T @ turns.embeddings[turns.turn_texts[leads]])
+        return cls(Lexicon(vocabulary, rarities, vectors), usual @ vectors)
+
+    def vectors(self, turns: Turns, requests: Ints, leads: Ints) -> Floats:
+        """(requests, width), of length one. A request with no known word around it keeps its embedding."""
+        predicted = self.lexicon(_surroundings(turns, requests, leads))
+        predicted[predicted.any(axis=1)] -= self.offset
+        return unit(turns.embeddings[turns.turn_texts[requests]] + WEIGHT * predicted)
+
+
+def _surroundings(turns: Turns, requests: Ints, leads: Ints) -> Words:
+    """The words after each request, and before it too if it is a lead. What precedes another is about an earlier one."""
+    firsts = np.where(np.isin(requests, leads), np.maximum(turns.starts[requests], requests - REACH), requests)
+    ends = np.minimum(turns.ends[requests], requests + REACH)
+    of_text, of_reply = (_by_text(Words.of(texts)) for texts in (turns.texts, turns.replies))
+    keys = []
+    for request, first, end in zip(requests, firsts, ends, strict=True):
+        said = [of_text[turns.turn_texts[turn]] for turn in range(first, end) if turn != request]
+        keys.append(np.unique(np.concatenate(said + of_reply[first:end])))
+    rows = np.repeat(np.arange(len(keys)), [len(each) for each in keys])
+    return Words(np.concatenate([np.empty(0, dtype=np.int64), *keys]), rows, len(keys))
+
+
+def _by_text(words: Words) -> list[Ints]:
+    return np.split(words.keys, words.rows.searchsorted(np.arange(1, words.n_texts)))

@@ -1,0 +1,73 @@
+"""Tells the turns that state a request from the rest, by a score that a corpus teaches itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats, Ints, Mask
+from models.text.corpus import keys_of
+from models.text.requests.examples import PLEASANTRY, REQUEST, Examples
+from models.text.requests.lessons import Lessons
+from models.text.requests.regression import Score, ScoreFitter
+from models.text.requests.turns import Turns
+
+MAX_CONVERSATIONS = 2000
+ROUNDS = 3
+LATENESS = 0.35  # While learning, a turn loses this for each one before it, since people say early what they want.
+MIN_LEAD = -1.0  # A conversation whose best turn scores under this teaches nothing: its request may be a new kind.
+SURE = 1.0  # A turn that scores over this is a request wherever it stands.
+
+
+@dataclass(frozen=True)
+class Finder:
+    request: Score
+    pleasantry: Score  # From the examples alone, so that a label such as `greet` does not make a reason.
+    labeled: Ints  # The keys of texts that are requests whatever their score,
+    dismissed: Ints  # and of those that are not.
+
+    @classmethod
+    def fit(cls, turns: Turns, examples: Examples, labeled: Mask, dismissed: Mask) -> "Finder":
+        lessons = Lessons.of(examples, examples.kinds == REQUEST, turns.texts, turns.embeddings, labeled, dismissed)
+        fitter = ScoreFitter(examples.texts, examples.embeddings)
+        pleasantry = fitter.fit(np.arange(len(examples.kinds)), examples.kinds == PLEASANTRY)
+        decided = (keys_of(turns.texts[text] for text in np.flatnonzero(each)) for each in (labeled, dismissed))
+        return cls(_self_taught(turns.sample(MAX_CONVERSATIONS), lessons), pleasantry, *decided)
+
+    def find(self, turns: Turns) -> tuple[Mask, Ints]:
+        """Whether each turn is a request, and each conversation's lead: its first request, or else its likeliest."""
+        scores = self._scores(turns.texts, turns.embeddings)[turns.turn_texts]
+        pleasant = (self.pleasantry(turns.texts, turns.embeddings) > SURE)[turns.turn_texts]
+        leads = turns.best(np.minimum(scores, np.where(pleasant, 0, SURE)))
+        is_request = scores > SURE
+        is_request[leads] = scores[leads] > MIN_LEAD
+        return is_request, leads
+
+    def _scores(self, texts: Sequence[str], embeddings: Floats) -> Floats:
+        scores, keys = self.request(texts, embeddings), keys_of(texts)
+        scores[np.isin(keys, self.labeled)] = np.inf
+        scores[np.isin(keys, self.dismissed)] = -np.inf
+        return scores
+
+
+def _self_taught(turns: Turns, lessons: Lessons) -> Score:
+    """Nearly every conversation holds a request, so its best turn is taken for one, and its poor turns for none."""
+    fitter = ScoreFitter([*lessons.texts, *turns.texts], np.vstack([lessons.embeddings, turns.embeddings]))
+    n_lessons = len(lessons.texts)
+    taught = np.arange(n_lessons)
+    score = fitter.fit(taught, lessons.wanted, lessons.weights)
+    turn_rows = n_lessons + turns.turn_texts
+    for _ in range(ROUNDS):
+        scores = fitter.scores()[turn_rows]
+        leads = turns.best(scores - LATENESS * turns.places)
+        leads = leads[scores[leads] > MIN_LEAD]
+        beside_a_lead = np.isin(turns.conversations, turns.conversations[leads])
+        requests = np.unique(turn_rows[leads])
+        others = np.setdiff1d(turn_rows[beside_a_lead & (scores < 0)], requests)
+        guessed = np.concatenate([requests, others])
+        score = fitter.fit(
+            rows=np.concatenate([taught, guessed]),
+            targets=np.concatenate([lessons.wanted, np.isin(guessed, requests)]),
+            weights=np.concatenate([lessons.weights, np.ones(len(guessed), dtype=np.float32)]),
+        )
+    return score

@@ -1,0 +1,68 @@
+"""From conversations to their requests, by one saved rule for stored and live ones."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from models.arrays import Floats, Ints, Mask, unit
+from models.text.requests import saving
+from models.text.requests.context import Context
+from models.text.requests.examples import Examples
+from models.text.requests.finder import Finder
+from models.text.requests.turns import Turns
+
+MAX_CONVERSATIONS = 8000  # That teach the context.
+
+
+@dataclass(frozen=True)
+class Requests:
+    """The turns to classify: every request, and the likeliest turn of a conversation that has none."""
+
+    turns: Ints  # Ascending.
+    texts: Ints  # Indices into the `Turns`' texts.
+    conversations: Ints
+    vectors: Floats  # Stand in for the texts' embeddings.
+    is_request: Mask
+    is_lead: Mask  # One for each conversation.
+
+    def distinct(self) -> tuple[Ints, Floats]:
+        """What a method learns from: each text once, with its mean vector. Copies would form clusters of their own."""
+        texts, groups = np.unique(self.texts[self.is_request], return_inverse=True)
+        totals = np.zeros((len(texts), self.vectors.shape[1]), dtype=np.float32)
+        np.add.at(totals, groups, self.vectors[self.is_request])
+        return texts, unit(totals)
+
+
+@dataclass(frozen=True)
+class ConversationReader:
+    finder: Finder
+    context: Context
+
+    @classmethod
+    def fit(cls, turns: Turns, examples: Examples, labeled: Mask, dismissed: Mask) -> "ConversationReader":
+        """For each text, `labeled` says that it has an intent from a person, and `dismissed` that one gave it none."""
+        finder = Finder.fit(turns, examples, labeled, dismissed)
+        sample = turns.sample(MAX_CONVERSATIONS)
+        is_request, leads = finder.find(sample)
+        return cls(finder, Context.fit(sample, leads[is_request[leads]]))
+
+    def read(self, turns: Turns) -> Requests:
+        """A conversation's result does not depend on the others."""
+        is_request, leads = self.finder.find(turns)
+        chosen = np.union1d(np.flatnonzero(is_request), leads)
+        return Requests(
+            turns=chosen,
+            texts=turns.turn_texts[chosen],
+            conversations=turns.conversations[chosen],
+            vectors=self.context.vectors(turns, chosen, leads),
+            is_request=is_request[chosen],
+            is_lead=np.isin(chosen, leads),
+        )
+
+    def save(self, path: Path) -> None:
+        saving.save(self, path)
+
+    @classmethod
+    def load(cls, path: Path) -> "ConversationReader":
+        return saving.load(cls, path)
