@@ -85,7 +85,7 @@ def drawn(rows: Split, count: int) -> Split:
 def meanings(model: Model, corpus: Uploaded, gold: Sequence[str]) -> dict[str, str]:
     """For each intent's id, the commonest true label of its members."""
     votes = defaultdict[str, Counter[str]](Counter)
-    for row in model.assignments():
+    for row in model.assignments:
         votes[row.nearest_intent_id][gold[corpus.rows[row.id]]] += 1
     return {intent_id: counts.most_common(1)[0][0] for intent_id, counts in votes.items()}
 

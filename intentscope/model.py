@@ -262,6 +262,6 @@ def _day(moment: date | str | None) -> date | str | None:
 
 def _classification(text: str | None, result: dict[str, Any]) -> Classification:
     if text is None:
-        result = {**result, "intent": None, "ranking": []}
+        result = {**result, "intent": None, "intents": [], "ranking": []}
     match = result["intent"] or {}
     return Classification(text=text, intent_name=match.get("name"), confidence=match.get("confidence"), **result)

@@ -1,12 +1,12 @@
 """A job, from a corpus and its embeddings to a whole model: seed, discover, assign, inherit, carry and describe."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from models.arrays import UNLABELED, Floats, evenly
+from models.arrays import UNLABELED, evenly
 from models.describing import review
 from models.describing.names import NAMELESS
 from models.describing.summaries import Summary, summarise
@@ -14,7 +14,7 @@ from models.inference.entries import Entries
 from models.inference.membership import Membership, Scorer, assign
 from models.inference.model import IntentModel
 from models.inference.reading import main_passages
-from models.methods.discovery import Discovery, by_passages, discover
+from models.methods.discovery import Discovery, discover, embeddings_by_passages
 from models.methods.interface import Task
 from models.taxonomy.carrying import carry
 from models.taxonomy.history import History
@@ -36,6 +36,11 @@ class Trained:
     discovery: Discovery
     membership: Membership
     model: IntentModel
+    passages: Mapping[int, str]
+    """For the texts that one of their parts stands for, that part."""
+
+    def wording(self, text: int) -> str:
+        return self.passages.get(text) or self.corpus.texts[text]
 
 
 @dataclass(frozen=True)
@@ -66,17 +71,15 @@ def train(corpus: Corpus, task: Task, method: str, parameters: Any, history: His
     )
     discovery = discover(seeded_task, method, parameters)
     classifier, embeddings = discovery.classifier, discovery.embeddings
-    passages = main_passages(
-        classifier, corpus.texts, embeddings, discovery.encoder.embed, task.progress.part(0.9, 0.93)
-    )
-    scorer = Scorer(corpus, classifier, embeddings, passages)
+    mains = main_passages(classifier, corpus.texts, embeddings, discovery.encoder.embed, task.progress.part(0.9, 0.93))
+    scorer = Scorer(corpus, classifier, embeddings, mains)
     membership = assign(scorer, seeds, taught, room, task.progress.part(0.93, 0.95))
-    task = by_passages(task, {row: passage.text for row, passage in passages.items()})
-    _doubt_labels(membership, task.embeddings)
+    passages = {text: main.text for text, main in mains.items()}
+    _doubt_labels(membership, task, passages)
 
     taxonomy = _draft(seeds, membership, discovery.classifier.threshold, base)
     model = IntentModel(discovery.classifier, membership.sources, membership.pins, taxonomy)
-    return Trained(corpus, task, discovery, membership, model)
+    return Trained(corpus, task, discovery, membership, model, passages)
 
 
 def conclude(trained: Trained, history: History, trained_at: int) -> Result:
@@ -92,8 +95,8 @@ def conclude(trained: Trained, history: History, trained_at: int) -> Result:
         entries,
         verdicts,
         described=taxonomy.index,
-        texts_of=lambda chosen: {entry: task.texts[entry_texts[entry]] for entry in chosen.tolist()},
-        embeddings_of=lambda chosen, _: task.embeddings[entry_texts[chosen]],
+        texts_of=lambda chosen: {entry: trained.wording(entry_texts[entry]) for entry in chosen.tolist()},
+        embeddings_of=lambda chosen, _: embeddings_by_passages(task, entry_texts[chosen], trained.passages),
         encoder=task.encoder,
     )
     names = {intent_id: each.description.name for intent_id, each in summaries.items() if each.description}
@@ -107,11 +110,11 @@ def _count_settled(seeds: Seeds, history: History) -> int:
     return len({owner.id for owner in owners if not owner.dismissed})
 
 
-def _doubt_labels(membership: Membership, embeddings: Floats) -> None:
+def _doubt_labels(membership: Membership, task: Task, passages: Mapping[int, str]) -> None:
     """Judged in the frozen encoder's space, since training moves a mislabeled text over to its label."""
     entries = membership.entries
     pool = np.union1d(*(evenly(np.flatnonzero(rows), CHECKED_TEXTS) for rows in (entries.labeled, ~entries.labeled)))
-    points = embeddings[membership.entry_texts[pool]]
+    points = embeddings_by_passages(task, membership.entry_texts[pool], passages)
     suspects = review.suspect_labels(points, entries.labels[pool], entries.likelier[pool], review.MAX_SUSPECTS)
     for rank, (row, cluster) in enumerate(suspects, start=1):
         entries.doubts[pool[row]], entries.likelier[pool[row]] = 1 / rank, cluster

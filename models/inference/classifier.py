@@ -12,7 +12,7 @@ from models.arrays import Floats, Ints, unit
 from models.inference.head import Head
 from models.taxonomy.edits import OVERRULED
 from models.text.lexicon import Lexicon, Words
-from models.text.requests.score import RequestScore
+from models.text.requests.regression import Score
 
 UNKNOWN_STRETCH = 0.4  # How much farther from every anchor a text counts when the corpus has none of its words.
 DOUBT = 0.02  # Keeps the surest texts apart, in order of fit, where the softmax alone would round to 1.
@@ -54,7 +54,7 @@ class Classifier:
     sharpness: float
     stranger_fit: float  # The fit at which "none of these" is as likely as a cluster of average size.
     threshold: float  # The intent is null exactly when the top confidence is under this.
-    request_score: RequestScore | None = None  # Tells its texts from small talk. Without one, texts are read whole.
+    request_score: Score | None = None  # Tells its texts from small talk. Without one, texts are read whole.
 
     @property
     def n_clusters(self) -> int:
@@ -104,4 +104,4 @@ class Classifier:
         return cls(**values)
 
 
-PARTS = {"head": Head, "lexicon": Lexicon, "prototypes": Prototypes, "request_score": RequestScore}
+PARTS = {"head": Head, "lexicon": Lexicon, "prototypes": Prototypes, "request_score": Score}

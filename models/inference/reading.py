@@ -11,12 +11,12 @@ from models.inference.classifier import Classifier, Scores
 from models.inference.search import Passage, Search
 from models.progress import Progress
 from models.text.passages.cutting import Message, Span
-from models.text.passages.small_talk import Embed, embed_once
-from models.text.requests.score import RequestScore
+from models.text.passages.small_talk import Embed
+from models.text.requests.regression import Score
 
-SMALL_TALK_COST = 0.04
+SMALL_TALK_COST = 0.06
 """The fit that a passage loses for each unit of log odds by which its request score is under"""
-PLAIN_REQUEST = 4.0
+PLAIN_REQUEST = 2.5
 BLOCK = 128
 
 
@@ -39,7 +39,7 @@ def main_passages(
     classifier: Classifier, texts: Sequence[str], embeddings: Floats, embed: Embed, progress: Progress
 ) -> dict[int, Passage]:
     """By row, the passage that stands for a text of a corpus, where that is not the whole text."""
-    mains = {}
+    mains: dict[int, Passage] = {}
     for start in range(0, len(texts), BLOCK):
         progress.report("assigning", start / len(texts))
         block = slice(start, start + BLOCK)
@@ -62,7 +62,7 @@ def score_by_passages(
 @dataclass(frozen=True)
 class _Reader:
     classifier: Classifier
-    request_score: RequestScore
+    request_score: Score
     embed: Embed
 
     def searches(self, texts: Sequence[str], embeddings: Floats) -> dict[int, Search]:
@@ -70,8 +70,9 @@ class _Reader:
         if not messages:
             return {}
         rows, spans = list(messages), [message.whole for message in messages.values()]
-        wholes = self._judge(spans, [texts[row] for row in rows], embeddings[rows], np.zeros(len(rows), np.float32))
-        chattiness = expit(-self.request_score(embeddings[rows])).tolist()
+        texts, embeddings = [texts[row] for row in rows], embeddings[rows]
+        wholes = self._judge(spans, texts, embeddings, np.zeros(len(rows), np.float32))
+        chattiness = expit(-self.request_score(texts, embeddings)).tolist()
         searches = zip(rows, wholes, chattiness, strict=True)
         return {row: Search(messages[row], whole, chatty) for row, whole, chatty in searches}
 
@@ -81,14 +82,19 @@ class _Reader:
             return
         texts = [search.message.passage(span) for search, span in wanted]
         chattiness = np.array([search.chattiness for search, _ in wanted], dtype=np.float32)
-        passages = self._judge([span for _, span in wanted], texts, embed_once(self.embed, texts), chattiness)
+        passages = self._judge([span for _, span in wanted], texts, self._embed_once(texts), chattiness)
         for (search, span), passage in zip(wanted, passages, strict=True):
             search.tried[span] = passage
+
+    def _embed_once(self, texts: list[str]) -> Floats:
+        """Messages share many of their sentences."""
+        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+        return self.embed(list(places))[[places[text] for text in texts]]
 
     def _judge(self, spans: list[Span], texts: list[str], embeddings: Floats, chattiness: Floats) -> list[Passage]:
         """`chattiness` is the chance that the message around each passage is small talk."""
         fits, _ = self.classifier.fits(texts, embeddings)
-        costs = SMALL_TALK_COST * np.logaddexp(0, PLAIN_REQUEST - self.request_score(embeddings))
+        costs = SMALL_TALK_COST * np.logaddexp(0, PLAIN_REQUEST - self.request_score(texts, embeddings))
         handicaps = chattiness * costs
         confidences = self.classifier.confidences(fits - handicaps[:, None])
         return [

@@ -18,7 +18,7 @@ from models.inference.classifier import Classifier
 from models.methods.interface import Task
 from models.progress import Progress
 from models.text.passages.gists import gists
-from models.text.passages.small_talk import against_small_talk, small_talk
+from models.text.passages.small_talk import SmallTalk
 
 TRIMMED = 0.3  # The progress when small talk is trimmed, if there is any,
 FITTED = 0.9  # when the method is done,
@@ -41,7 +41,7 @@ def discover(task: Task, method: str, parameters: Any) -> Discovery:
     unseen = hold_out(task.labels[rows], task.seed)
     sampled = _narrowed(task, rows, task.progress.part(0, TRIMMED))
     trimmed = gists(sampled.texts, sampled.embeddings, task.encoder.embed, sampled.progress)
-    sampled = by_passages(sampled, trimmed)
+    sampled = _by_gists(sampled, trimmed)
     fitting = task.progress.part(TRIMMED if trimmed else 0, FITTED)
     learned = methods.fit(method, _narrowed(sampled, np.flatnonzero(~unseen), fitting), parameters)
     encoder, embeddings, sampled_embeddings = task.encoder, task.embeddings, sampled.embeddings
@@ -57,7 +57,7 @@ def discover(task: Task, method: str, parameters: Any) -> Discovery:
     clusters[~unseen] = match_to_labels(learned.clusters, labels[~unseen], task.n_intents)
     examples = Examples(sampled.texts, sampled_embeddings, labels, clusters)
     classifier = calibrate(learned.head, learned.lexicon, examples, unseen, task.seed)
-    request_score = against_small_talk(sampled_embeddings, encoder.embed(small_talk()))
+    request_score = SmallTalk(encoder.embed).score_against(sampled.texts, sampled_embeddings)
     classifier = replace(classifier, request_score=request_score)
     task.progress.report("calibrating", 1)
     return Discovery(classifier, encoder, learned.tuned_encoder, embeddings, learned.curves)
@@ -84,13 +84,17 @@ def match_to_labels(clusters: Ints, labels: Ints, n_intents: int | None) -> Ints
     return np.where(placed & ~labeled, numbers[clusters], labels)
 
 
-def by_passages(task: Task, passages: Mapping[int, str]) -> Task:
-    """The task with passages, given by row, in place of some of its texts."""
-    if not passages:
-        return task
-    texts, embeddings = [passages.get(row, text) for row, text in enumerate(task.texts)], task.embeddings.copy()
-    embeddings[list(passages)] = task.encoder.embed(list(passages.values()))
-    return replace(task, texts=texts, embeddings=embeddings)
+def embeddings_by_passages(task: Task, rows: Ints, passages: Mapping[int, str]) -> Floats:
+    """The frozen embeddings of some of the task's texts, or of the passages that stand for them."""
+    embeddings = task.embeddings[rows]
+    if cut := {place: passages[row] for place, row in enumerate(rows.tolist()) if row in passages}:
+        embeddings[list(cut)] = task.encoder.embed(list(cut.values()))
+    return embeddings
+
+
+def _by_gists(task: Task, trimmed: Mapping[int, str]) -> Task:
+    texts = [trimmed.get(row, text) for row, text in enumerate(task.texts)]
+    return replace(task, texts=texts, embeddings=embeddings_by_passages(task, np.arange(len(texts)), trimmed))
 
 
 def _narrowed(task: Task, rows: Ints, progress: Progress) -> Task:

@@ -1,14 +1,14 @@
 """Trims the small talk from a corpus's long texts, before there is a model that could find their requests."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from models.arrays import Floats, evenly
 from models.progress import Progress
 from models.text.passages.cutting import Message, Span
-from models.text.passages.small_talk import Embed, against_small_talk, embed_once, small_talk
+from models.text.passages.small_talk import Embed, SmallTalk
 from models.text.requests.examples import REQUEST, Examples
 
 MIN_WORDS = 20
@@ -16,11 +16,9 @@ MIN_WORDS = 20
 SAMPLE = 300
 MIN_TRIMMED_SHARE = 0.25
 """Of a sample's characters. A corpus with less small talk than this is not worth a second encoding."""
-REPEAT_COST = 1.0
+REPEAT_COST = 0.7
 """The log odds that a sentence loses for each e-fold of texts that share it: boilerplate repeats word for word."""
 BLOCK = 64
-
-SentenceScore = Callable[[list[str]], Floats]
 
 
 def gists(texts: Sequence[str], embeddings: Floats, embed: Embed, progress: Progress) -> dict[int, str]:
@@ -30,7 +28,8 @@ def gists(texts: Sequence[str], embeddings: Floats, embed: Embed, progress: Prog
     characters = sum(len(texts[row]) for row in rows)
     if sum(len(message.text) for message in sample.values()) <= MIN_TRIMMED_SHARE * characters:
         return {}
-    score = _sentence_score(list(sample.values()), embeddings[np.setdiff1d(rows, list(sample))], embed)
+    short_texts = {texts[row]: embeddings[row] for row in rows if row not in sample}
+    score = _SentenceScore(list(sample.values()), short_texts, embed)
     if sum(len(texts[row]) - len(gist) for row, gist in _trim(sample, score).items()) < MIN_TRIMMED_SHARE * characters:
         return {}
     found: dict[int, str] = {}
@@ -49,30 +48,30 @@ def _sentences(message: Message) -> list[str]:
     return [message.passage(span) for span in message.sentences()]
 
 
-def _sentence_score(sample: list[Message], short_texts: Floats, embed: Embed) -> SentenceScore:
+class _SentenceScore:
     """Learned twice: from the examples and the short texts, then also from each long text's likeliest sentence."""
-    examples, talk = Examples.embedded_by(embed), embed(small_talk())
-    requests = np.vstack([examples.embeddings[examples.kinds == REQUEST], short_texts])
-    counts = Counter(sentence for message in sample for sentence in set(_sentences(message)))
-    known = dict(zip(counts, embed(list(counts)), strict=True))
 
-    def fitted(requests: Floats) -> SentenceScore:
-        request_score = against_small_talk(requests, talk)
+    def __init__(self, sample: list[Message], short_texts: dict[str, Floats], embed: Embed) -> None:
+        self._embed = embed
+        self._counts = Counter(sentence for message in sample for sentence in dict.fromkeys(_sentences(message)))
+        self._known = dict(zip(self._counts, embed(list(self._counts)), strict=True))
+        examples, talk = Examples.embedded_by(embed), SmallTalk(embed)
+        requests = {examples.texts[row]: examples.embeddings[row] for row in np.flatnonzero(examples.kinds == REQUEST)}
+        requests |= short_texts
+        self._score = talk.score_against(list(requests), np.stack(list(requests.values())))
+        likeliest = (own[self(own).argmax()] for own in map(_sentences, sample))
+        requests |= {sentence: self._known[sentence] for sentence in likeliest}
+        self._score = talk.score_against(list(requests), np.stack(list(requests.values())))
 
-        def score(sentences: list[str]) -> Floats:
-            fresh = [sentence for sentence in sentences if sentence not in known]
-            vectors = known | dict(zip(fresh, embed_once(embed, fresh), strict=True)) if fresh else known
-            repeats = np.log([max(counts[sentence], 1) for sentence in sentences], dtype=np.float32)
-            return request_score(np.stack([vectors[sentence] for sentence in sentences])) - REPEAT_COST * repeats
-
-        return score
-
-    first = fitted(requests)
-    likeliest = sorted({own[first(own).argmax()] for own in map(_sentences, sample)})
-    return fitted(np.vstack([requests, *(known[sentence] for sentence in likeliest)]))
+    def __call__(self, sentences: list[str]) -> Floats:
+        fresh = sorted(set(sentences) - self._known.keys())
+        vectors = ChainMap(self._known, dict(zip(fresh, self._embed(fresh), strict=True)) if fresh else {})
+        repeats = np.log([max(self._counts[sentence], 1) for sentence in sentences])
+        scores = self._score(sentences, np.stack([vectors[sentence] for sentence in sentences]))
+        return (scores - REPEAT_COST * repeats).astype(np.float32)
 
 
-def _trim(messages: dict[int, Message], score: SentenceScore) -> dict[int, str]:
+def _trim(messages: dict[int, Message], score: _SentenceScore) -> dict[int, str]:
     if not messages:
         return {}
     sentences = [_sentences(message) for message in messages.values()]
