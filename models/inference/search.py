@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from models.arrays import Floats
-from models.text.passages.cutting import Message, Span, windows
+from models.text.passages.cutting import Message, Span
 
 CHATTY = 0.5
-"""Above this chance of being small talk, a message is searched window by window."""
+"""Above this chance of being small talk, a message is searched more closely."""
 LEADS = 3
 """How many of a message's best passages have their ends moved."""
 MAX_REQUESTS = 4
@@ -59,7 +59,7 @@ class Search:
     def first_look(self) -> list[Span]:
         if not self._may_hide_request:
             return self._sentences
-        return self._sentences + [window for sentence in self._sentences for window in windows(sentence)]
+        return self._sentences + [line for sentence in self._sentences for line in self.message.lines(sentence)]
 
     def closer_look(self) -> list[Span]:
         leads: list[Passage] = []

@@ -16,7 +16,6 @@ from models.errors import ModelError
 from models.inference.calibration import Examples, calibrate
 from models.inference.classifier import Classifier
 from models.methods.interface import Task
-from models.progress import Progress
 from models.text.passages.gists import gists
 from models.text.passages.small_talk import SmallTalk
 
@@ -37,27 +36,25 @@ class Discovery:
 def discover(task: Task, method: str, parameters: Any) -> Discovery:
     if not len(task.texts):
         raise ModelError("There is no text to learn from. Add utterances to the corpus.")
-    rows = sample(task.embeddings, task.labels, task.seed)
-    unseen = hold_out(task.labels[rows], task.seed)
-    sampled = _narrowed(task, rows, task.progress.part(0, TRIMMED))
-    trimmed = gists(sampled.texts, sampled.embeddings, task.encoder.embed, sampled.progress)
-    sampled = _by_gists(sampled, trimmed)
+    rows, trimmed = _rows_to_learn_from(task)
+    sampled = _narrowed(task, rows, trimmed)
+    unseen = hold_out(sampled.labels, task.seed)
+    seen = _narrowed(sampled, np.flatnonzero(~unseen), {})
     fitting = task.progress.part(TRIMMED if trimmed else 0, FITTED)
-    learned = methods.fit(method, _narrowed(sampled, np.flatnonzero(~unseen), fitting), parameters)
-    encoder, embeddings, sampled_embeddings = task.encoder, task.embeddings, sampled.embeddings
+    learned = methods.fit(method, replace(seen, progress=fitting), parameters)
+    encoder, embeddings = task.encoder, task.embeddings
     if learned.tuned_encoder:
         encoder = Encoder(learned.tuned_encoder, bulk=True, fp32=encoder.precision == "f32")
         embeddings = encoder.embed(task.texts, task.progress.part(FITTED, EMBEDDED))
-        sampled_embeddings = embeddings[rows]
-        sampled_embeddings[list(trimmed)] = encoder.embed(list(trimmed.values()))
+        sampled = _narrowed(replace(task, encoder=encoder, embeddings=embeddings), rows, trimmed)
 
     task.progress.report("calibrating", EMBEDDED)
     labels = task.labels[rows]
     clusters = labels.copy()
     clusters[~unseen] = match_to_labels(learned.clusters, labels[~unseen], task.n_intents)
-    examples = Examples(sampled.texts, sampled_embeddings, labels, clusters)
+    examples = Examples(sampled.texts, sampled.embeddings, labels, clusters)
     classifier = calibrate(learned.head, learned.lexicon, examples, unseen, task.seed)
-    request_score = SmallTalk(encoder.embed).score_against(sampled.texts, sampled_embeddings)
+    request_score = SmallTalk(encoder.embed).score_against(sampled.texts, sampled.embeddings)
     classifier = replace(classifier, request_score=request_score)
     task.progress.report("calibrating", 1)
     return Discovery(classifier, encoder, learned.tuned_encoder, embeddings, learned.curves)
@@ -85,18 +82,24 @@ def match_to_labels(clusters: Ints, labels: Ints, n_intents: int | None) -> Ints
 
 
 def embeddings_by_passages(task: Task, rows: Ints, passages: Mapping[int, str]) -> Floats:
-    """The frozen embeddings of some of the task's texts, or of the passages that stand for them."""
+    """The embeddings of some of the task's texts, or of the passages that stand for them."""
     embeddings = task.embeddings[rows]
     if cut := {place: passages[row] for place, row in enumerate(rows.tolist()) if row in passages}:
         embeddings[list(cut)] = task.encoder.embed(list(cut.values()))
     return embeddings
 
 
-def _by_gists(task: Task, trimmed: Mapping[int, str]) -> Task:
-    texts = [trimmed.get(row, text) for row, text in enumerate(task.texts)]
-    return replace(task, texts=texts, embeddings=embeddings_by_passages(task, np.arange(len(texts)), trimmed))
-
-
-def _narrowed(task: Task, rows: Ints, progress: Progress) -> Task:
+def _rows_to_learn_from(task: Task) -> tuple[Ints, dict[int, str]]:
+    """A sample, and by row the gists that stand for its chatty texts. Texts with one gist count once, as copies do."""
+    rows = sample(task.embeddings, task.labels, task.seed)
     texts = [task.texts[row] for row in rows]
-    return replace(task, texts=texts, embeddings=task.embeddings[rows], labels=task.labels[rows], progress=progress)
+    found = gists(texts, task.embeddings[rows], task.encoder.embed, task.progress.part(0, TRIMMED))
+    firsts: dict[tuple[str, int], int] = {}
+    for place, row in enumerate(rows.tolist()):
+        firsts.setdefault((found.get(place, texts[place]), task.labels[row]), row)
+    return np.array(list(firsts.values())), {int(rows[place]): gist for place, gist in found.items()}
+
+
+def _narrowed(task: Task, rows: Ints, passages: Mapping[int, str]) -> Task:
+    texts = [passages.get(row, task.texts[row]) for row in rows.tolist()]
+    return replace(task, texts=texts, embeddings=embeddings_by_passages(task, rows, passages), labels=task.labels[rows])

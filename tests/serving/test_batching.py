@@ -6,8 +6,9 @@ import pytest
 
 from app.errors import OverloadedError
 from app.serving.batching import BULK_TEXTS, LONG_BATCH_COST, SHORT_REQUEST_COST, Batcher
+from models.inference.model import Answers
 
-TICKET = "t" * (SHORT_REQUEST_COST + 1)
+TICKET = "t" * (SHORT_REQUEST_COST // 2)
 LONGEST = "l" * LONG_BATCH_COST
 
 
@@ -29,12 +30,12 @@ class Times:
     def __init__(self, factor):
         self.factor = factor
 
-    def confidences(self, texts, embeddings):
-        return self.factor * embeddings
+    def answer(self, texts, embeddings, embed):
+        return Answers(self.factor * embeddings, embeddings[:0], np.empty(0, int))
 
 
 async def whole(batcher, model, texts):
-    return np.concatenate([piece async for piece in batcher.confidences(model, texts)])
+    return np.concatenate([piece.main async for piece in batcher.answers(model, texts)])
 
 
 def together(batcher, *requests):
@@ -98,7 +99,7 @@ def test_cheaper_requests_cannot_keep_a_dear_one_waiting_for_ever():
     async def run():
         async def keep_asking():
             for _ in range(20):
-                await whole(batcher, model, [TICKET] * 15)
+                await whole(batcher, model, [TICKET] * 12)
 
         await asyncio.gather(keep_asking(), keep_asking(), whole(batcher, model, [LONGEST]))
 
@@ -108,7 +109,7 @@ def test_cheaper_requests_cannot_keep_a_dear_one_waiting_for_ever():
 
 
 def test_long_texts_are_worked_on_a_few_at_a_time_and_come_back_in_order():
-    batcher, lengths = Batcher(Lengths(), 100), [10_000, 30_000, 9000, 8000, 7000, 6000]
+    batcher, lengths = Batcher(Lengths(), 100), [2500, 30_000, 2250, 2000, 1750, 1500]
     [answer] = together(batcher, (Times(1), ["a" * length for length in lengths]))
 
     assert answer.ravel().tolist() == lengths

@@ -14,8 +14,8 @@ MIN_SPLIT_WORDS = 7
 RUN_ON_WORDS = 18
 """A sentence of this length may be two that nothing parts, as in a transcript."""
 MAX_SENTENCE_WORDS = 40
+"""A longer one is read in windows."""
 WINDOW_WORDS = 10
-MIN_WINDOWED_WORDS = 14
 MAX_CUTS = 5
 """The places that are tried for either end of a passage."""
 
@@ -40,8 +40,9 @@ class Seam(IntEnum):
     """What stands between two words."""
 
     NONE = 0
-    JOINT = 1  # A comma, a conjunction, or a capital where cleaning may have joined two lines.
-    STOP = 2
+    HINT = 1  # A capital that the word may always have, as "I" does.
+    JOINT = 2  # A comma, a conjunction, or a capital where cleaning may have joined two lines.
+    STOP = 3
 
 
 class Span(NamedTuple):
@@ -93,7 +94,13 @@ class Message:
         """In order. One that runs on and on is taken as its windows."""
         stops = [place for place, seam in enumerate(self.seams) if seam == Seam.STOP] if self.words else []
         spans = [Span(start, end) for start, end in pairwise(stops)]
-        return [part for span in spans for part in (windows(span) if span.n_words > MAX_SENTENCE_WORDS else [span])]
+        return [part for span in spans for part in (_windows(span) if span.n_words > MAX_SENTENCE_WORDS else [span])]
+
+    def lines(self, span: Span) -> list[Span]:
+        """What stands before and after each capital within the span, since a line may have ended there."""
+        places = [place for place in range(span.start + 1, span.end) if self.seams[place]]
+        capitals = _spread([place for place in places if self.words[place][0][0].isupper()])
+        return [part for place in capitals for part in (Span(span.start, place), Span(place, span.end))]
 
     def has_parts(self) -> bool:
         return Seam.STOP in self.seams[1:-1] or bool(self._cuts(self.whole, anywhere=True))
@@ -112,7 +119,7 @@ class Message:
         if span.n_words < MIN_SPLIT_WORDS:
             return []
         places = range(span.start + MIN_WORDS, span.end - MIN_WORDS + 1)
-        seams = _spread([place for place in places if self.seams[place]])
+        seams = _spread([place for place in places if self.seams[place] >= Seam.JOINT])
         runs_on = self.loose_ends(span) or (span.n_words >= RUN_ON_WORDS and not seams)
         return sorted({*seams, *_spread(list(places[1:-1]))}) if anywhere and runs_on else seams
 
@@ -126,10 +133,8 @@ class Message:
         return [other for other in near if self.seams[other] or (other - place) % 2 == 0]
 
 
-def windows(span: Span) -> list[Span]:
-    """Stretches that overlap by half, of which one holds most of any short request in a span that runs on."""
-    if span.n_words < MIN_WINDOWED_WORDS:
-        return []
+def _windows(span: Span) -> list[Span]:
+    """Stretches that overlap by half, so that one of them holds most of any short request."""
     last = span.end - WINDOW_WORDS
     return [Span(start, start + WINDOW_WORDS) for start in (*range(span.start, last, WINDOW_WORDS // 2), last)]
 
@@ -140,8 +145,11 @@ def _seam(before: str, after: str) -> Seam:
         return Seam.STOP
     if _is_conjunction(before):  # The seam is before it.
         return Seam.NONE
-    starts_line = before.islower() and after[0].isupper() and after[1:2].islower()
-    return Seam.JOINT if starts_line or (mark and mark in _PAUSES) or _is_conjunction(after) else Seam.NONE
+    if (mark and mark in _PAUSES) or _is_conjunction(after):
+        return Seam.JOINT
+    if after[0].isupper() and not before[0].isupper():
+        return Seam.JOINT if after[1:2].islower() else Seam.HINT
+    return Seam.NONE
 
 
 def _is_conjunction(word: str) -> bool:

@@ -14,8 +14,10 @@ from models.text.requests.examples import REQUEST, Examples
 MIN_WORDS = 20
 """A shorter text is kept whole."""
 SAMPLE = 300
-MIN_TRIMMED_SHARE = 0.25
-"""Of a sample's characters. A corpus with less small talk than this is not worth a second encoding."""
+"""So many long texts teach the score what the corpus's requests look like."""
+SHORT_SAMPLE = 1000
+WIDESPREAD = 0.25
+"""With less small talk than this, only texts that look like it as a whole are worth a second encoding."""
 REPEAT_COST = 0.7
 """The log odds that a sentence loses for each e-fold of texts that share it: boilerplate repeats word for word."""
 BLOCK = 64
@@ -23,61 +25,67 @@ BLOCK = 64
 
 def gists(texts: Sequence[str], embeddings: Floats, embed: Embed, progress: Progress) -> dict[int, str]:
     """By row, the part of a text to learn from in its place. A text that is best left whole has no entry."""
-    rows = evenly(np.arange(len(texts)), SAMPLE)
-    sample = _long_messages(texts, rows.tolist())
-    characters = sum(len(texts[row]) for row in rows)
-    if sum(len(message.text) for message in sample.values()) <= MIN_TRIMMED_SHARE * characters:
+    is_long = np.array([_is_long(Message.of(text)) for text in texts])
+    if not is_long.any():
         return {}
-    short_texts = {texts[row]: embeddings[row] for row in rows if row not in sample}
-    score = _SentenceScore(list(sample.values()), short_texts, embed)
-    if sum(len(texts[row]) - len(gist) for row, gist in _trim(sample, score).items()) < MIN_TRIMMED_SHARE * characters:
-        return {}
+    judge = _Judge(embed, {texts[row]: embeddings[row] for row in evenly(np.flatnonzero(~is_long), SHORT_SAMPLE)})
+    sample = {row: Message.of(texts[row]) for row in evenly(np.flatnonzero(is_long), SAMPLE).tolist()}
+    judge.learn_from(list(sample.values()))
+    spared = sum(len(texts[row]) - len(gist) for row, gist in _trim(sample, judge).items())
+    is_widespread = spared > WIDESPREAD * sum(len(texts[row]) for row in sample)
+    rows = np.flatnonzero(is_long if is_widespread else is_long & (judge.score(texts, embeddings) < 0)).tolist()
     found: dict[int, str] = {}
-    for start in range(0, len(texts), BLOCK):
-        progress.report("finding requests", start / len(texts))
-        found |= _trim(_long_messages(texts, range(start, min(start + BLOCK, len(texts)))), score)
+    for start in range(0, len(rows), BLOCK):
+        progress.report("finding requests", start / len(rows))
+        found |= _trim({row: Message.of(texts[row]) for row in rows[start : start + BLOCK]}, judge)
     return found
 
 
-def _long_messages(texts: Sequence[str], rows: Sequence[int]) -> dict[int, Message]:
-    messages = {row: Message.of(texts[row]) for row in rows}
-    return {row: each for row, each in messages.items() if len(each.words) >= MIN_WORDS and len(each.sentences()) > 1}
+def _is_long(message: Message) -> bool:
+    return len(message.words) >= MIN_WORDS and len(message.sentences()) > 1
 
 
 def _sentences(message: Message) -> list[str]:
     return [message.passage(span) for span in message.sentences()]
 
 
-class _SentenceScore:
-    """Learned twice: from the examples and the short texts, then also from each long text's likeliest sentence."""
+class _Judge:
+    """Tells requests from small talk. At first it knows only the examples of both, and the corpus's short texts."""
 
-    def __init__(self, sample: list[Message], short_texts: dict[str, Floats], embed: Embed) -> None:
-        self._embed = embed
-        self._counts = Counter(sentence for message in sample for sentence in dict.fromkeys(_sentences(message)))
-        self._known = dict(zip(self._counts, embed(list(self._counts)), strict=True))
-        examples, talk = Examples.embedded_by(embed), SmallTalk(embed)
-        requests = {examples.texts[row]: examples.embeddings[row] for row in np.flatnonzero(examples.kinds == REQUEST)}
-        requests |= short_texts
-        self._score = talk.score_against(list(requests), np.stack(list(requests.values())))
-        likeliest = (own[self(own).argmax()] for own in map(_sentences, sample))
-        requests |= {sentence: self._known[sentence] for sentence in likeliest}
-        self._score = talk.score_against(list(requests), np.stack(list(requests.values())))
+    def __init__(self, embed: Embed, short_texts: dict[str, Floats]) -> None:
+        self._embed, self._talk = embed, SmallTalk(embed)
+        self._counts = Counter[str]()
+        self._embedded: dict[str, Floats] = {}
+        examples = Examples.embedded_by(embed)
+        seeds = np.flatnonzero(examples.kinds == REQUEST).tolist()
+        self._requests = {examples.texts[row]: examples.embeddings[row] for row in seeds} | short_texts
+        self._fit()
 
-    def __call__(self, sentences: list[str]) -> Floats:
-        fresh = sorted(set(sentences) - self._known.keys())
-        vectors = ChainMap(self._known, dict(zip(fresh, self._embed(fresh), strict=True)) if fresh else {})
+    def learn_from(self, messages: list[Message]) -> None:
+        """Take the likeliest sentence of each for a request."""
+        sentences = [list(dict.fromkeys(_sentences(message))) for message in messages]
+        self._counts = Counter(sentence for own in sentences for sentence in own)
+        self._embedded = dict(zip(self._counts, self._embed(list(self._counts)), strict=True))
+        likeliest = [own[self.sentence_scores(own).argmax()] for own in sentences]
+        self._requests |= {sentence: self._embedded[sentence] for sentence in likeliest}
+        self._fit()
+
+    def sentence_scores(self, sentences: list[str]) -> Floats:
+        fresh = sorted({sentence for sentence in sentences if sentence not in self._embedded})
+        vectors = ChainMap(self._embedded, dict(zip(fresh, self._embed(fresh), strict=True)))
+        scores = self.score(sentences, np.stack([vectors[sentence] for sentence in sentences]))
         repeats = np.log([max(self._counts[sentence], 1) for sentence in sentences])
-        scores = self._score(sentences, np.stack([vectors[sentence] for sentence in sentences]))
-        return (scores - REPEAT_COST * repeats).astype(np.float32)
+        return np.subtract(scores, REPEAT_COST * repeats, dtype=np.float32)
+
+    def _fit(self) -> None:
+        self.score = self._talk.score_against(list(self._requests), np.stack(list(self._requests.values())))
 
 
-def _trim(messages: dict[int, Message], score: _SentenceScore) -> dict[int, str]:
-    if not messages:
-        return {}
+def _trim(messages: dict[int, Message], judge: _Judge) -> dict[int, str]:
     sentences = [_sentences(message) for message in messages.values()]
-    scores = score([sentence for own in sentences for sentence in own])
-    trimmed = {}
+    scores = judge.sentence_scores([sentence for own in sentences for sentence in own])
     ends = np.cumsum([len(own) for own in sentences])
+    trimmed = {}
     for (row, message), own in zip(messages.items(), np.split(scores, ends[:-1]), strict=True):
         first, last = best_run(own)
         spans = message.sentences()
