@@ -34,14 +34,19 @@ _CONJUNCTIONS = {
     *("und", "außerdem", "aber", "y", "además", "también", "et", "aussi", "puis", "e", "também", "inoltre", "ook"),
     *("oraz", "и", "также", "ve", "ayrıca", "aur", "और", "그리고"),
 }
+_OPENERS = {
+    *("How", "What", "What's", "Where", "When", "Why", "Can", "Could", "Do", "Is", "Please", "My"),
+    *("Wie", "Was", "Wo", "Wann", "Ich", "Cómo", "Quiero", "Comment", "Je"),
+}
+"""These have a capital only at the start of a line."""
 
 
 class Seam(IntEnum):
     """What stands between two words."""
 
     NONE = 0
-    HINT = 1  # A capital that the word may always have, as "I" does.
-    JOINT = 2  # A comma, a conjunction, or a capital where cleaning may have joined two lines.
+    HINT = 1  # A capital that the word may always have, as a name or a German noun does.
+    JOINT = 2  # A comma, a conjunction, or the start of a line, which cleaning has joined to the one before.
     STOP = 3
 
 
@@ -148,7 +153,7 @@ def _seam(before: str, after: str) -> Seam:
     if (mark and mark in _PAUSES) or _is_conjunction(after):
         return Seam.JOINT
     if after[0].isupper() and not before[0].isupper():
-        return Seam.JOINT if after[1:2].islower() else Seam.HINT
+        return Seam.JOINT if after in _OPENERS else Seam.HINT
     return Seam.NONE
 
 
