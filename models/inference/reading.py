@@ -15,8 +15,9 @@ from models.text.passages.small_talk import Embed
 from models.text.requests.regression import Score
 
 SMALL_TALK_COST = 0.06
-"""The fit that a passage loses for each unit of log odds by which its request score is under"""
+"""The fit that a passage loses for each unit of log odds by which its request score falls short."""
 PLAIN_REQUEST = 2.5
+"""The request score above which it loses next to nothing."""
 BLOCK = 128
 
 

@@ -10,13 +10,18 @@ CHATTY = 0.5
 LEADS = 3
 """How many of a message's best passages have their ends moved."""
 MAX_REQUESTS = 4
+MAX_CANDIDATES = 200
+"""For further requests. Each is compared with every passage."""
 
 # The rest are in units of fit.
 LOOSE_END_COST = 0.03
+"""For each end of a passage that nothing in the text marks."""
 SCRAP_COST = 0.04
-"""What a passage loses for being short. Among many scraps, one fits something by chance."""
+"""The most that a passage loses for being short, since among many scraps one fits something by chance."""
 FULL_WORDS = 12
+"""From this length, it loses nothing."""
 WHOLE_BONUS = 0.05
+"""A passage must beat the whole message by this much to stand for it."""
 SPLIT_BONUS = 0.13
 """Two requests may each fit this much worse than the passage that holds both,"""
 LIKENESS_COST = 0.35
@@ -74,7 +79,7 @@ class Search:
         parts = self._parts()
         found = parts[:1]
         least = stranger_fit + CHAT_MARGIN * self.chattiness
-        for part in parts[1:]:
+        for part in parts[1:MAX_CANDIDATES]:
             is_plain = not self.is_chatty or self._merit(part) > least
             if is_plain and len(found) < MAX_REQUESTS and all(self._are_two(part, other) for other in found):
                 found.append(part)
