@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from models.arrays import Floats
 from models.text.passages.cutting import Message, Span
 
-CHATTY = 0.5
+CHATTY = 0.3
 """Above this chance of being small talk, a message is searched more closely."""
 LEADS = 3
 """How many of a message's best passages have their ends moved."""

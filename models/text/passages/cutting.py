@@ -103,7 +103,7 @@ class Message:
 
     def lines(self, span: Span) -> list[Span]:
         """What stands before and after each capital within the span, since a line may have ended there."""
-        places = [place for place in range(span.start + 1, span.end) if self.seams[place]]
+        places = [place for place in range(span.start + MIN_WORDS, span.end - MIN_WORDS + 1) if self.seams[place]]
         capitals = _spread([place for place in places if self.words[place][0][0].isupper()])
         return [part for place in capitals for part in (Span(span.start, place), Span(place, span.end))]
 
