@@ -45,9 +45,7 @@ class Filler:
         near = np.flatnonzero((embeddings @ self.anchors.T).max(axis=1) > MIN_COSINE)
         suspects = [texts[text] for text in near]
         is_filler = np.zeros(len(texts), dtype=bool)
-        is_filler[near] = (self.substance(suspects, embeddings[near]) < MAX_SCORE) & ~np.isin(
-            keys_of(suspects), self.labeled
-        )
+        is_filler[near] = (self.substance(suspects, embeddings[near]) < MAX_SCORE) & ~np.isin(keys_of(suspects), self.labeled)
         return is_filler
 
     def save(self, path: Path) -> None:

@@ -40,7 +40,7 @@ def test_a_sentence_is_cut_where_it_is_joined_and_the_joiner_goes(joiner):
 
 
 def test_a_capital_marks_where_two_lines_were_joined():
-    assert halves("where is my parcel Reset my password") == {"where is my parcel", "Reset my password"}
+    assert halves("where is my parcel How do I reset it") == {"where is my parcel", "How do I reset it"}
 
 
 def test_chinese_is_cut_at_its_commas():
@@ -98,3 +98,7 @@ def test_long_texts_without_small_talk_are_kept_whole(fast_encoder):
     texts = [". ".join(own) for own in QUESTIONS.values()]
 
     assert gists(texts, fast_encoder.embed(texts), fast_encoder.embed, SILENT) == {}
+
+
+def test_a_capital_that_a_word_always_has_is_no_seam():
+    assert not Message.of("ich möchte meine Bestellung von gestern bitte stornieren").has_parts()
