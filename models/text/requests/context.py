@@ -10,6 +10,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints, unit
 from models.text.lexicon import Lexicon, Words
+from models.text.requests.finder import Marks
 from models.text.requests.turns import Turns
 
 REACH = 20  # The customer's turns, on each side of a request, that count as its context.
@@ -25,9 +26,10 @@ class Context:
     offset: Floats  # (width,): the prediction for average surroundings.
 
     @classmethod
-    def fit(cls, turns: Turns, leads: Ints) -> "Context":
-        """From one request of each conversation."""
-        words = _surroundings(turns, leads, leads)
+    def fit(cls, turns: Turns, marks: Marks) -> "Context":
+        """From each conversation's first request."""
+        leads = np.flatnonzero(marks.is_lead & marks.is_request)
+        words = _surroundings(turns, marks, leads)
         keys, counts = np.unique(words.keys, return_counts=True)
         n_words = min(MAX_WORDS, np.count_nonzero(counts >= MIN_CONVERSATIONS))
         kept = np.sort(np.argsort(-counts, kind="stable")[:n_words])
@@ -43,21 +45,23 @@ class Context:
         vectors = np.linalg.solve(gram, centered.T @ turns.embeddings[turns.turn_texts[leads]])
         return cls(Lexicon(vocabulary, rarities, vectors), usual @ vectors)
 
-    def vectors(self, turns: Turns, requests: Ints, leads: Ints) -> Floats:
+    def vectors(self, turns: Turns, marks: Marks, requests: Ints) -> Floats:
         """(requests, width), of length one. A request with no known word around it keeps its embedding."""
-        predicted = self.lexicon(_surroundings(turns, requests, leads))
+        predicted = self.lexicon(_surroundings(turns, marks, requests))
         predicted[predicted.any(axis=1)] -= self.offset
         return unit(turns.embeddings[turns.turn_texts[requests]] + WEIGHT * predicted)
 
 
-def _surroundings(turns: Turns, requests: Ints, leads: Ints) -> Words:
+def _surroundings(turns: Turns, marks: Marks, requests: Ints) -> Words:
     """The words after each request, and before it too if it is a lead. What precedes another is about an earlier one."""
-    firsts = np.where(np.isin(requests, leads), np.maximum(turns.starts[requests], requests - REACH), requests)
+    firsts = np.where(marks.is_lead[requests], np.maximum(turns.starts[requests], requests - REACH), requests)
     ends = np.minimum(turns.ends[requests], requests + REACH)
     of_text, of_reply = (_by_text(Words.of(texts)) for texts in (turns.texts, turns.replies))
     keys = []
     for request, first, end in zip(requests, firsts, ends, strict=True):
-        said = [of_text[turns.turn_texts[turn]] for turn in range(first, end) if turn != request]
+        # Greetings and thanks tell who is writing, not why.
+        others = [turn for turn in range(first, end) if turn != request and not marks.is_pleasantry[turn]]
+        said = [of_text[text] for text in turns.turn_texts[others]]
         keys.append(np.unique(np.concatenate(said + of_reply[first:end])))
     rows = np.repeat(np.arange(len(keys)), [len(each) for each in keys])
     return Words(np.concatenate([np.empty(0, dtype=np.int64), *keys]), rows, len(keys))

@@ -20,6 +20,16 @@ SURE = 1.0  # A turn that scores over this is a request wherever it stands.
 
 
 @dataclass(frozen=True)
+class Marks:
+    """What the finder makes of each turn."""
+
+    scores: Floats  # Infinite where a person decided.
+    is_request: Mask
+    is_pleasantry: Mask
+    is_lead: Mask  # One turn of each conversation: its first request, or else its likeliest.
+
+
+@dataclass(frozen=True)
 class Finder:
     request: Score
     pleasantry: Score  # From the examples alone, so that a label such as `greet` does not make a reason.
@@ -34,14 +44,13 @@ class Finder:
         decided = (keys_of(turns.texts[text] for text in np.flatnonzero(each)) for each in (labeled, dismissed))
         return cls(_self_taught(turns.sample(MAX_CONVERSATIONS), lessons), pleasantry, *decided)
 
-    def find(self, turns: Turns) -> tuple[Mask, Ints]:
-        """Whether each turn is a request, and each conversation's lead: its first request, or else its likeliest."""
+    def find(self, turns: Turns) -> Marks:
         scores = self._scores(turns.texts, turns.embeddings)[turns.turn_texts]
-        pleasant = (self.pleasantry(turns.texts, turns.embeddings) > SURE)[turns.turn_texts]
-        leads = turns.best(np.minimum(scores, np.where(pleasant, 0, SURE)))
-        is_request = scores > SURE
-        is_request[leads] = scores[leads] > MIN_LEAD
-        return is_request, leads
+        is_pleasantry = (self.pleasantry(turns.texts, turns.embeddings) > 0)[turns.turn_texts]
+        is_lead = np.zeros(len(scores), dtype=bool)
+        is_lead[turns.best(np.minimum(scores, np.where(is_pleasantry, MIN_LEAD, SURE)))] = True
+        is_request = scores > np.where(is_lead & ~is_pleasantry, MIN_LEAD, SURE)
+        return Marks(scores, is_request, is_pleasantry, is_lead)
 
     def _scores(self, texts: Sequence[str], embeddings: Floats) -> Floats:
         scores, keys = self.request(texts, embeddings), keys_of(texts)

@@ -23,6 +23,7 @@ class Requests:
     texts: Ints  # Indices into the `Turns`' texts.
     conversations: Ints
     vectors: Floats  # Stand in for the texts' embeddings.
+    scores: Floats
     is_request: Mask
     is_lead: Mask  # One for each conversation.
 
@@ -44,20 +45,20 @@ class ConversationReader:
         """For each text, `labeled` says that it has an intent from a person, and `dismissed` that one gave it none."""
         finder = Finder.fit(turns, examples, labeled, dismissed)
         sample = turns.sample(MAX_CONVERSATIONS)
-        is_request, leads = finder.find(sample)
-        return cls(finder, Context.fit(sample, leads[is_request[leads]]))
+        return cls(finder, Context.fit(sample, finder.find(sample)))
 
     def read(self, turns: Turns) -> Requests:
         """A conversation's result does not depend on the others."""
-        is_request, leads = self.finder.find(turns)
-        chosen = np.union1d(np.flatnonzero(is_request), leads)
+        marks = self.finder.find(turns)
+        chosen = np.flatnonzero(marks.is_request | marks.is_lead)
         return Requests(
             turns=chosen,
             texts=turns.turn_texts[chosen],
             conversations=turns.conversations[chosen],
-            vectors=self.context.vectors(turns, chosen, leads),
-            is_request=is_request[chosen],
-            is_lead=np.isin(chosen, leads),
+            vectors=self.context.vectors(turns, marks, chosen),
+            scores=marks.scores[chosen],
+            is_request=marks.is_request[chosen],
+            is_lead=marks.is_lead[chosen],
         )
 
     def save(self, path: Path) -> None:
