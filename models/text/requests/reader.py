@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Mask, unit
+from models.arrays import Floats, Ints, Mask
 from models.text.requests import saving
 from models.text.requests.context import Context
 from models.text.requests.examples import Examples
@@ -23,16 +23,9 @@ class Requests:
     texts: Ints  # Indices into the `Turns`' texts.
     conversations: Ints
     vectors: Floats  # Stand in for the texts' embeddings.
-    scores: Floats
+    scores: Floats  # The finder's; infinite for a labeled text.
     is_request: Mask
     is_lead: Mask  # One for each conversation.
-
-    def distinct(self) -> tuple[Ints, Floats]:
-        """What a method learns from: each text once, with its mean vector. Copies would form clusters of their own."""
-        texts, groups = np.unique(self.texts[self.is_request], return_inverse=True)
-        totals = np.zeros((len(texts), self.vectors.shape[1]), dtype=np.float32)
-        np.add.at(totals, groups, self.vectors[self.is_request])
-        return texts, unit(totals)
 
 
 @dataclass(frozen=True)
