@@ -16,8 +16,9 @@ from models.text.requests.turns import Turns
 REACH = 20  # The customer's turns, on each side of a request, that count as its context.
 MIN_CONVERSATIONS = 3  # A rarer word has no vector.
 MAX_WORDS = 2048
-PENALTY = 3.0  # Of the regression. Higher learns less from single conversations.
+PENALTIES = (3, 10, 30, 100, 1000)  # Leave-one-out chooses, so context that predicts nothing counts for nothing.
 WEIGHT = 2.0  # Of the prediction, beside the request's own embedding.
+ENOUGH_WORDS = 4  # With fewer known words around a request, the prediction has less of that weight.
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Context:
     @classmethod
     def fit(cls, turns: Turns, marks: Marks) -> "Context":
         """From each conversation's first request."""
+        from sklearn.linear_model import RidgeCV  # Serving only predicts, and need not load it.
+
         leads = np.flatnonzero(marks.is_lead & marks.is_request)
         words = _surroundings(turns, marks, leads)
         keys, counts = np.unique(words.keys, return_counts=True)
@@ -39,17 +42,19 @@ class Context:
         presence = np.zeros((len(leads), n_words), dtype=np.float32)
         presence[words.look_up(vocabulary)] = 1
         tf_idf = unit(presence * rarities)
+        vectors = np.zeros((n_words, turns.embeddings.shape[1]), dtype=np.float32)
+        if n_words:
+            vectors[:] = RidgeCV(PENALTIES).fit(tf_idf, turns.embeddings[turns.turn_texts[leads]]).coef_.T
         usual = tf_idf.sum(axis=0) / max(len(leads), 1)
-        centered = tf_idf - usual
-        gram = centered.T @ centered + PENALTY * np.eye(n_words, dtype=np.float32)
-        vectors = np.linalg.solve(gram, centered.T @ turns.embeddings[turns.turn_texts[leads]])
         return cls(Lexicon(vocabulary, rarities, vectors), usual @ vectors)
 
     def vectors(self, turns: Turns, marks: Marks, requests: Ints) -> Floats:
         """(requests, width), of length one. A request with no known word around it keeps its embedding."""
-        predicted = self.lexicon(_surroundings(turns, marks, requests))
-        predicted[predicted.any(axis=1)] -= self.offset
-        return unit(turns.embeddings[turns.turn_texts[requests]] + WEIGHT * predicted)
+        words = _surroundings(turns, marks, requests)
+        n_known = np.bincount(words.look_up(self.lexicon.vocabulary)[0], minlength=len(requests))
+        weights = (WEIGHT * np.minimum(n_known / ENOUGH_WORDS, 1)).astype(np.float32)
+        predicted = self.lexicon(words) - self.offset
+        return unit(turns.embeddings[turns.turn_texts[requests]] + weights[:, None] * predicted)
 
 
 def _surroundings(turns: Turns, marks: Marks, requests: Ints) -> Words:

@@ -15,7 +15,8 @@ from models.text.requests.turns import Turns
 MAX_CONVERSATIONS = 2000
 ROUNDS = 3
 LATENESS = 0.35  # While learning, a turn loses this for each one before it, since people say early what they want.
-MIN_LEAD = -1.0  # A conversation whose best turn scores under this teaches nothing: its request may be a new kind.
+MIN_LEAD = -0.5  # A conversation whose best turn scores under this teaches nothing: its request may be a new kind.
+MIN_LEAD_SHARE = 0.25  # Of a text's turns. A stock phrase that leads a conversation or two by chance is no request.
 SURE = 1.0  # A turn that scores over this is a request wherever it stands.
 
 
@@ -71,7 +72,8 @@ def _self_taught(turns: Turns, lessons: Lessons) -> Score:
         leads = turns.best(scores - LATENESS * turns.places)
         leads = leads[scores[leads] > MIN_LEAD]
         beside_a_lead = np.isin(turns.conversations, turns.conversations[leads])
-        requests = np.unique(turn_rows[leads])
+        leading, times = np.unique(turn_rows[leads], return_counts=True)
+        requests = leading[times >= MIN_LEAD_SHARE * np.bincount(turn_rows)[leading]]
         others = np.setdiff1d(turn_rows[beside_a_lead & (scores < 0)], requests)
         guessed = np.concatenate([requests, others])
         score = fitter.fit(

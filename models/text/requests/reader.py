@@ -12,7 +12,7 @@ from models.text.requests.examples import Examples
 from models.text.requests.finder import Finder
 from models.text.requests.turns import Turns
 
-MAX_CONVERSATIONS = 8000  # That teach the context.
+MAX_CONVERSATIONS = 4000  # That teach the context.
 
 
 @dataclass(frozen=True)
