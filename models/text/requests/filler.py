@@ -16,7 +16,7 @@ from models.text.requests.regression import Score, ScoreFitter
 MIN_COPIES = 5  # A real `thank_you` intent is made of many texts; filler is the same few, again and again.
 MAX_ANCHORS = 256
 MIN_COSINE = 0.7  # A rarer pleasantry is filler if it is this near to a frequent one.
-MAX_SCORE = -1.0  # In log odds of being more than a pleasantry.
+MAX_SCORE = -0.5  # In log odds of being more than a pleasantry.
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ class Filler:
         near = np.flatnonzero((embeddings @ self.anchors.T).max(axis=1) > MIN_COSINE)
         suspects = [texts[text] for text in near]
         is_filler = np.zeros(len(texts), dtype=bool)
-        is_filler[near] = (self.substance(suspects, embeddings[near]) < MAX_SCORE) & ~np.isin(keys_of(suspects), self.labeled)
+        is_filler[near] = (self.substance(suspects, embeddings[near]) < MAX_SCORE) & ~np.isin(
+            keys_of(suspects), self.labeled
+        )
         return is_filler
 
     def save(self, path: Path) -> None:

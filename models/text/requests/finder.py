@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Mask
+from models.arrays import Floats, Ints, Mask, evenly
 from models.text.corpus import keys_of
 from models.text.requests.examples import PLEASANTRY, REQUEST, Examples
 from models.text.requests.lessons import Lessons
@@ -15,9 +15,11 @@ from models.text.requests.turns import Turns
 MAX_CONVERSATIONS = 2000
 ROUNDS = 3
 LATENESS = 0.35  # While learning, a turn loses this for each one before it, since people say early what they want.
-MIN_LEAD = -0.5  # A conversation whose best turn scores under this teaches nothing: its request may be a new kind.
+MIN_LEAD = -1.0  # A conversation whose best turn scores under this teaches nothing: its request may be a new kind.
 MIN_LEAD_SHARE = 0.25  # Of a text's turns. A stock phrase that leads a conversation or two by chance is no request.
 SURE = 1.0  # A turn that scores over this is a request wherever it stands.
+ALIKE = 0.75  # A pleasantry with this cosine to a labeled one is a request too, as "yeah" is beside "yes".
+MAX_ANCHORS = 512
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Marks:
 class Finder:
     request: Score
     pleasantry: Score  # From the examples alone, so that a label such as `greet` does not make a reason.
+    anchors: Floats  # (anchors, width): the embeddings of labeled pleasantries.
     labeled: Ints  # The keys of texts that are requests whatever their score,
     dismissed: Ints  # and of those that are not.
 
@@ -42,8 +45,11 @@ class Finder:
         lessons = Lessons.of(examples, examples.kinds == REQUEST, turns.texts, turns.embeddings, labeled, dismissed)
         fitter = ScoreFitter(examples.texts, examples.embeddings)
         pleasantry = fitter.fit(np.arange(len(examples.kinds)), examples.kinds == PLEASANTRY)
+        taught = np.flatnonzero(labeled)
+        pleasant = pleasantry([turns.texts[text] for text in taught], turns.embeddings[taught]) > 0
+        anchors = turns.embeddings[evenly(taught[pleasant], MAX_ANCHORS)]
         decided = (keys_of(turns.texts[text] for text in np.flatnonzero(each)) for each in (labeled, dismissed))
-        return cls(_self_taught(turns.sample(MAX_CONVERSATIONS), lessons), pleasantry, *decided)
+        return cls(_self_taught(turns.sample(MAX_CONVERSATIONS), lessons), pleasantry, anchors, *decided)
 
     def find(self, turns: Turns) -> Marks:
         scores = self._scores(turns.texts, turns.embeddings)[turns.turn_texts]
@@ -51,6 +57,8 @@ class Finder:
         is_lead = np.zeros(len(scores), dtype=bool)
         is_lead[turns.best(np.minimum(scores, np.where(is_pleasantry, MIN_LEAD, SURE)))] = True
         is_request = scores > np.where(is_lead & ~is_pleasantry, MIN_LEAD, SURE)
+        like_a_labeled = (turns.embeddings @ self.anchors.T > ALIKE).any(axis=1)[turns.turn_texts]
+        is_request |= is_pleasantry & like_a_labeled & (scores > -np.inf)
         return Marks(scores, is_request, is_pleasantry, is_lead)
 
     def _scores(self, texts: Sequence[str], embeddings: Floats) -> Floats:

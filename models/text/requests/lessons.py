@@ -10,7 +10,6 @@ from models.text.requests.examples import Examples
 
 MAX_DECIDED = 4000  # Of each kind.
 DECISION_WEIGHT = 5.0  # A person's decision counts as this many examples.
-ALIKE = 0.7  # An example with this cosine to a decided text follows the decision, as "yeah" does a labeled "yes".
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,9 @@ class Lessons:
     ) -> "Lessons":
         """`wanted` is for each example. `labeled` and `dismissed`, moved to no intent, are for each of `texts`."""
         decided: Ints = np.concatenate([evenly(np.flatnonzero(each), MAX_DECIDED) for each in (labeled, dismissed)])
-        verdicts = ~dismissed[decided]
-        if len(decided):
-            cosines = examples.embeddings @ embeddings[decided].T
-            wanted = np.where(cosines.max(axis=1) > ALIKE, verdicts[cosines.argmax(axis=1)], wanted)
         return cls(
             texts=[*examples.texts, *(texts[text] for text in decided)],
             embeddings=np.vstack([examples.embeddings, embeddings[decided]]),
-            wanted=np.concatenate([wanted, verdicts]),
+            wanted=np.concatenate([wanted, ~dismissed[decided]]),
             weights=np.repeat(np.float32([1, DECISION_WEIGHT]), [len(wanted), len(decided)]),
         )

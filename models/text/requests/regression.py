@@ -9,7 +9,7 @@ from models.arrays import Floats, Ints, Mask
 from models.text.lexicon import Words
 
 WORD_WEIGHT = 0.7  # Beside the embedding's 1. An embedding tells the topic; "want" and "please" mark a request on any.
-LOOSENESS = 1.0  # The inverse of the penalty on the weights. Higher trusts single examples more.
+LOOSENESS = 2.0  # The inverse of the penalty on the weights. Higher trusts single examples more.
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,10 @@ from models.arrays import Floats, Ints, Mask, unit
 from models.text.requests.reader import Requests
 from models.text.requests.turns import Turns
 
-LATER_QUANTILE = 0.5  # A later request teaches if it scores over this share of the leads. Weaker ones are often details.
-SAME_WORDING = 0.93  # The cosine past which two texts are one wording, as with and without "please".
+LATER_QUANTILE = (
+    0.5  # A later request teaches if it scores over this share of the leads. Weaker ones are often details.
+)
+SAME_WORDING = 0.92  # The cosine past which two texts are one wording, as with and without "please".
 MAX_WORDINGS = 4096  # Only the commonest texts gather others, which keeps the cost linear.
 BLOCK = 2048
 
