@@ -34,7 +34,7 @@ class Context:
         leads = np.flatnonzero(marks.is_lead & marks.is_request)
         words = _surroundings(turns, marks, leads)
         keys, counts = np.unique(words.keys, return_counts=True)
-        n_words = min(MAX_WORDS, np.count_nonzero(counts >= MIN_CONVERSATIONS))
+        n_words = min(MAX_WORDS, int(np.count_nonzero(counts >= MIN_CONVERSATIONS)))
         kept = np.sort(np.argsort(-counts, kind="stable")[:n_words])
         vocabulary = keys[kept]
         rarities = (1 + np.log(len(leads) / counts[kept])).astype(np.float32)
@@ -58,7 +58,7 @@ class Context:
 
 
 def _surroundings(turns: Turns, marks: Marks, requests: Ints) -> Words:
-    """The words after each request, and before it too if it is a lead. What precedes another is about an earlier one."""
+    """The words after each request, and before it too if it is a lead. Before a later one, they are about another."""
     firsts = np.where(marks.is_lead[requests], np.maximum(turns.starts[requests], requests - REACH), requests)
     ends = np.minimum(turns.ends[requests], requests + REACH)
     of_text, of_reply = (_by_text(Words.of(texts)) for texts in (turns.texts, turns.replies))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -34,20 +35,19 @@ class Filler:
         lessons = Lessons.of(examples, examples.kinds != PLEASANTRY, texts, embeddings, labeled, np.zeros_like(labeled))
         fitter = ScoreFitter(lessons.texts, lessons.embeddings)
         substance = fitter.fit(np.arange(len(lessons.texts)), lessons.wanted, lessons.weights)
-        empty = frequent[substance([texts[text] for text in frequent], embeddings[frequent]) < MAX_SCORE]
+        empty = frequent[substance([texts[text] for text in frequent.tolist()], embeddings[frequent]) < MAX_SCORE]
         if not len(empty):
             return None
         anchors = embeddings[empty[np.argsort(-counts[empty], kind="stable")[:MAX_ANCHORS]]]
         overruled = cls(substance, anchors, keys_of([]))(texts, embeddings) & labeled
-        return cls(substance, anchors, keys_of(texts[text] for text in np.flatnonzero(overruled)))
+        return cls(substance, anchors, keys_of(compress(texts, overruled)))
 
     def __call__(self, texts: Sequence[str], embeddings: Floats) -> Mask:
         near = np.flatnonzero((embeddings @ self.anchors.T).max(axis=1) > MIN_COSINE)
-        suspects = [texts[text] for text in near]
+        suspects = [texts[text] for text in near.tolist()]
+        is_empty = self.substance(suspects, embeddings[near]) < MAX_SCORE
         is_filler = np.zeros(len(texts), dtype=bool)
-        is_filler[near] = (self.substance(suspects, embeddings[near]) < MAX_SCORE) & ~np.isin(
-            keys_of(suspects), self.labeled
-        )
+        is_filler[near] = is_empty & ~np.isin(keys_of(suspects), self.labeled)
         return is_filler
 
     def save(self, path: Path) -> None:

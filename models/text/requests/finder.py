@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -46,9 +47,9 @@ class Finder:
         fitter = ScoreFitter(examples.texts, examples.embeddings)
         pleasantry = fitter.fit(np.arange(len(examples.kinds)), examples.kinds == PLEASANTRY)
         taught = np.flatnonzero(labeled)
-        pleasant = pleasantry([turns.texts[text] for text in taught], turns.embeddings[taught]) > 0
+        pleasant = pleasantry([turns.texts[text] for text in taught.tolist()], turns.embeddings[taught]) > 0
         anchors = turns.embeddings[evenly(taught[pleasant], MAX_ANCHORS)]
-        decided = (keys_of(turns.texts[text] for text in np.flatnonzero(each)) for each in (labeled, dismissed))
+        decided = (keys_of(compress(turns.texts, each)) for each in (labeled, dismissed))
         return cls(_self_taught(turns.sample(MAX_CONVERSATIONS), lessons), pleasantry, anchors, *decided)
 
     def find(self, turns: Turns) -> Marks:

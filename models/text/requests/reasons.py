@@ -16,7 +16,7 @@ class Reasons(Generic[Intent]):
 def reasons_of(intents: Sequence[Intent | None], lead: int) -> Reasons[Intent]:
     """For one conversation, from each request's intent or None, in order, and the place of its lead among them.
 
-    The lead gives the main reason. If it fits no intent, as "I have a problem" does not, the next request that fits does.
+    The lead gives the main reason. If it fits no intent, the next request that fits one does.
     """
     main = next((place for place in range(lead, len(intents)) if intents[place] is not None), lead)
     ordered = [*intents[main:], *intents[:main]] if intents[main] is not None else []

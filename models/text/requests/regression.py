@@ -23,7 +23,8 @@ class Score:
         """For each text, the log odds that it is of the kind that was taught: above 0, it more likely is."""
         rows, places, values = _word_features(Words.of(texts), self.vocabulary)
         from_words = np.bincount(rows, weights=values * self.word_weights[places], minlength=len(texts))
-        return embeddings @ self.weights + from_words.astype(np.float32) + self.bias
+        scores: Floats = embeddings @ self.weights + from_words.astype(np.float32) + self.bias
+        return scores
 
 
 class ScoreFitter:
