@@ -58,7 +58,7 @@ class Finder:
         is_lead = np.zeros(len(scores), dtype=bool)
         is_lead[turns.best(np.minimum(scores, np.where(is_pleasantry, MIN_LEAD, SURE)))] = True
         is_request = scores > np.where(is_lead & ~is_pleasantry, MIN_LEAD, SURE)
-        like_a_labeled = (turns.embeddings @ self.anchors.T > ALIKE).any(axis=1)[turns.turn_texts]
+        like_a_labeled = (turns.embeddings @ self.anchors.T).max(axis=1, initial=0)[turns.turn_texts] > ALIKE
         is_request |= is_pleasantry & like_a_labeled & (scores > -np.inf)
         return Marks(scores, is_request, is_pleasantry, is_lead)
 

@@ -29,5 +29,5 @@ class Lessons:
             texts=[*examples.texts, *(texts[text] for text in decided)],
             embeddings=np.vstack([examples.embeddings, embeddings[decided]]),
             wanted=np.concatenate([wanted, ~dismissed[decided]]),
-            weights=np.repeat(np.float32([1, DECISION_WEIGHT]), [len(wanted), len(decided)]),
+            weights=np.repeat(np.array([1, DECISION_WEIGHT], dtype=np.float32), [len(wanted), len(decided)]),
         )

@@ -22,7 +22,7 @@ def load(kind: type[Kind], path: Path) -> Kind:
 def _flattened(value: Any, name: str) -> dict[str, Any]:
     if not is_dataclass(value):
         return {name: np.array(value, order="C")}
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for field, part in vars(value).items():
         arrays |= _flattened(part, f"{name}/{field}")
     return arrays

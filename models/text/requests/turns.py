@@ -45,7 +45,7 @@ class Turns:
         used, turn_texts = np.unique(self.turn_texts[kept], return_inverse=True)
         return replace(
             self,
-            texts=[self.texts[text] for text in used],
+            texts=[self.texts[text] for text in used.tolist()],
             embeddings=self.embeddings[used],
             turn_texts=turn_texts,
             conversations=self.conversations[kept],
