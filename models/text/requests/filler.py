@@ -17,7 +17,7 @@ from models.text.requests.regression import Score, ScoreFitter
 MIN_COPIES = 5  # A real `thank_you` intent is made of many texts; filler is the same few, again and again.
 MAX_ANCHORS = 256
 MIN_COSINE = 0.7  # A rarer pleasantry is filler if it is this near to a frequent one.
-MAX_SCORE = -0.5  # In log odds of being more than a pleasantry.
+MAX_SCORE = -1.0  # In log odds of being more than a pleasantry.
 
 
 @dataclass(frozen=True)

@@ -49,5 +49,5 @@ class Turns:
             embeddings=self.embeddings[used],
             turn_texts=turn_texts,
             conversations=self.conversations[kept],
-            replies=[self.replies[turn] for turn in kept],
+            replies=[self.replies[turn] for turn in kept.tolist()],
         )
