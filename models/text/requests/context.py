@@ -10,13 +10,15 @@ import numpy as np
 
 from models.arrays import Floats, Ints, unit
 from models.text.lexicon import Lexicon, Words
+from models.text.requests.finder import Marks
 from models.text.requests.turns import Turns
 
 REACH = 20  # The customer's turns, on each side of a request, that count as its context.
 MIN_CONVERSATIONS = 3  # A rarer word has no vector.
 MAX_WORDS = 2048
-PENALTY = 3.0  # Of the regression. Higher learns less from single conversations.
+PENALTIES = (3, 10, 30, 100, 1000)  # Leave-one-out chooses, so context that predicts nothing counts for nothing.
 WEIGHT = 2.0  # Of the prediction, beside the request's own embedding.
+ENOUGH_WORDS = 4  # With fewer known words around a request, the prediction has less of that weight.
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,14 @@ class Context:
     offset: Floats  # (width,): the prediction for average surroundings.
 
     @classmethod
-    def fit(cls, turns: Turns, leads: Ints) -> "Context":
-        """From one request of each conversation."""
-        words = _surroundings(turns, leads, leads)
+    def fit(cls, turns: Turns, marks: Marks) -> "Context":
+        """From each conversation's first request."""
+        from sklearn.linear_model import RidgeCV  # Serving only predicts, and need not load it.
+
+        leads = np.flatnonzero(marks.is_lead & marks.is_request)
+        words = _surroundings(turns, marks, leads)
         keys, counts = np.unique(words.keys, return_counts=True)
-        n_words = min(MAX_WORDS, np.count_nonzero(counts >= MIN_CONVERSATIONS))
+        n_words = min(MAX_WORDS, int(np.count_nonzero(counts >= MIN_CONVERSATIONS)))
         kept = np.sort(np.argsort(-counts, kind="stable")[:n_words])
         vocabulary = keys[kept]
         rarities = (1 + np.log(len(leads) / counts[kept])).astype(np.float32)
@@ -37,27 +42,31 @@ class Context:
         presence = np.zeros((len(leads), n_words), dtype=np.float32)
         presence[words.look_up(vocabulary)] = 1
         tf_idf = unit(presence * rarities)
+        vectors = np.zeros((n_words, turns.embeddings.shape[1]), dtype=np.float32)
+        if n_words:
+            vectors[:] = RidgeCV(PENALTIES).fit(tf_idf, turns.embeddings[turns.turn_texts[leads]]).coef_.T
         usual = tf_idf.sum(axis=0) / max(len(leads), 1)
-        centered = tf_idf - usual
-        gram = centered.T @ centered + PENALTY * np.eye(n_words, dtype=np.float32)
-        vectors = np.linalg.solve(gram, centered.T @ turns.embeddings[turns.turn_texts[leads]])
         return cls(Lexicon(vocabulary, rarities, vectors), usual @ vectors)
 
-    def vectors(self, turns: Turns, requests: Ints, leads: Ints) -> Floats:
+    def vectors(self, turns: Turns, marks: Marks, requests: Ints) -> Floats:
         """(requests, width), of length one. A request with no known word around it keeps its embedding."""
-        predicted = self.lexicon(_surroundings(turns, requests, leads))
-        predicted[predicted.any(axis=1)] -= self.offset
-        return unit(turns.embeddings[turns.turn_texts[requests]] + WEIGHT * predicted)
+        words = _surroundings(turns, marks, requests)
+        n_known = np.bincount(words.look_up(self.lexicon.vocabulary)[0], minlength=len(requests))
+        weights = (WEIGHT * np.minimum(n_known / ENOUGH_WORDS, 1)).astype(np.float32)
+        predicted = self.lexicon(words) - self.offset
+        return unit(turns.embeddings[turns.turn_texts[requests]] + weights[:, None] * predicted)
 
 
-def _surroundings(turns: Turns, requests: Ints, leads: Ints) -> Words:
-    """The words after each request, and before it too if it is a lead. What precedes another is about an earlier one."""
-    firsts = np.where(np.isin(requests, leads), np.maximum(turns.starts[requests], requests - REACH), requests)
+def _surroundings(turns: Turns, marks: Marks, requests: Ints) -> Words:
+    """The words after each request, and before it too if it is a lead. Before a later one, they are about another."""
+    firsts = np.where(marks.is_lead[requests], np.maximum(turns.starts[requests], requests - REACH), requests)
     ends = np.minimum(turns.ends[requests], requests + REACH)
     of_text, of_reply = (_by_text(Words.of(texts)) for texts in (turns.texts, turns.replies))
     keys = []
     for request, first, end in zip(requests, firsts, ends, strict=True):
-        said = [of_text[turns.turn_texts[turn]] for turn in range(first, end) if turn != request]
+        # Greetings and thanks tell who is writing, not why.
+        others = [turn for turn in range(first, end) if turn != request and not marks.is_pleasantry[turn]]
+        said = [of_text[text] for text in turns.turn_texts[others]]
         keys.append(np.unique(np.concatenate(said + of_reply[first:end])))
     rows = np.repeat(np.arange(len(keys)), [len(each) for each in keys])
     return Words(np.concatenate([np.empty(0, dtype=np.int64), *keys]), rows, len(keys))

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Mask, unit
+from models.arrays import Floats, Ints, Mask
 from models.text.requests import saving
 from models.text.requests.context import Context
 from models.text.requests.examples import Examples
 from models.text.requests.finder import Finder
 from models.text.requests.turns import Turns
 
-MAX_CONVERSATIONS = 8000  # That teach the context.
+MAX_CONVERSATIONS = 4000  # That teach the context.
 
 
 @dataclass(frozen=True)
@@ -23,15 +23,9 @@ class Requests:
     texts: Ints  # Indices into the `Turns`' texts.
     conversations: Ints
     vectors: Floats  # Stand in for the texts' embeddings.
+    scores: Floats  # The finder's; infinite for a labeled text.
     is_request: Mask
     is_lead: Mask  # One for each conversation.
-
-    def distinct(self) -> tuple[Ints, Floats]:
-        """What a method learns from: each text once, with its mean vector. Copies would form clusters of their own."""
-        texts, groups = np.unique(self.texts[self.is_request], return_inverse=True)
-        totals = np.zeros((len(texts), self.vectors.shape[1]), dtype=np.float32)
-        np.add.at(totals, groups, self.vectors[self.is_request])
-        return texts, unit(totals)
 
 
 @dataclass(frozen=True)
@@ -44,20 +38,20 @@ class ConversationReader:
         """For each text, `labeled` says that it has an intent from a person, and `dismissed` that one gave it none."""
         finder = Finder.fit(turns, examples, labeled, dismissed)
         sample = turns.sample(MAX_CONVERSATIONS)
-        is_request, leads = finder.find(sample)
-        return cls(finder, Context.fit(sample, leads[is_request[leads]]))
+        return cls(finder, Context.fit(sample, finder.find(sample)))
 
     def read(self, turns: Turns) -> Requests:
         """A conversation's result does not depend on the others."""
-        is_request, leads = self.finder.find(turns)
-        chosen = np.union1d(np.flatnonzero(is_request), leads)
+        marks = self.finder.find(turns)
+        chosen = np.flatnonzero(marks.is_request | marks.is_lead)
         return Requests(
             turns=chosen,
             texts=turns.turn_texts[chosen],
             conversations=turns.conversations[chosen],
-            vectors=self.context.vectors(turns, chosen, leads),
-            is_request=is_request[chosen],
-            is_lead=np.isin(chosen, leads),
+            vectors=self.context.vectors(turns, marks, chosen),
+            scores=marks.scores[chosen],
+            is_request=marks.is_request[chosen],
+            is_lead=marks.is_lead[chosen],
         )
 
     def save(self, path: Path) -> None:
