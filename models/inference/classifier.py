@@ -12,6 +12,7 @@ from models.arrays import Floats, Ints, unit
 from models.inference.head import Head
 from models.taxonomy.edits import OVERRULED
 from models.text.lexicon import Lexicon, Words
+from models.text.requests.regression import Score
 
 UNKNOWN_STRETCH = 0.4  # How much farther from every anchor a text counts when the corpus has none of its words.
 DOUBT = 0.02  # Keeps the surest texts apart, in order of fit, where the softmax alone would round to 1.
@@ -53,14 +54,16 @@ class Classifier:
     sharpness: float
     stranger_fit: float  # The fit at which "none of these" is as likely as a cluster of average size.
     threshold: float  # The intent is null exactly when the top confidence is under this.
+    request_score: Score | None = None  # Tells its texts from small talk. Without one, texts are read whole.
 
     @property
     def n_clusters(self) -> int:
         return len(self.prototypes.centroids)
 
-    def score(self, texts: Sequence[str], embeddings: Floats) -> Scores:
+    def score(self, texts: Sequence[str], embeddings: Floats, handicaps: Floats | None = None) -> Scores:
+        """A text's handicap is taken off its fit to every cluster, in favour of "none of these"."""
         fits, points = self.fits(texts, embeddings)
-        confidences = self.confidences(fits)
+        confidences = self.confidences(fits if handicaps is None else fits - handicaps[:, None])
         confidences[[not text for text in texts]] *= OVERRULED
         return Scores(confidences, points)
 
@@ -101,4 +104,4 @@ class Classifier:
         return cls(**values)
 
 
-PARTS = {"head": Head, "lexicon": Lexicon, "prototypes": Prototypes}
+PARTS = {"head": Head, "lexicon": Lexicon, "prototypes": Prototypes, "request_score": Score}

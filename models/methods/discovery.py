@@ -1,5 +1,6 @@
 """From a task to a classifier: the steps that every method shares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,11 @@ from models.errors import ModelError
 from models.inference.calibration import Examples, calibrate
 from models.inference.classifier import Classifier
 from models.methods.interface import Task
+from models.text.passages.gists import gists
+from models.text.passages.small_talk import SmallTalk
 
-FITTED = 0.9  # The progress when the method is done,
+TRIMMED = 0.3  # The progress when small talk is trimmed, if there is any,
+FITTED = 0.9  # when the method is done,
 EMBEDDED = 0.97  # and when a tuned encoder has embedded every text.
 
 
@@ -32,20 +36,26 @@ class Discovery:
 def discover(task: Task, method: str, parameters: Any) -> Discovery:
     if not len(task.texts):
         raise ModelError("There is no text to learn from. Add utterances to the corpus.")
-    rows = sample(task.embeddings, task.labels, task.seed)
-    unseen = hold_out(task.labels[rows], task.seed)
-    learned = methods.fit(method, _narrowed(task, rows[~unseen]), parameters)
+    rows, trimmed = _rows_to_learn_from(task)
+    sampled = _narrowed(task, rows, trimmed)
+    unseen = hold_out(sampled.labels, task.seed)
+    seen = _narrowed(sampled, np.flatnonzero(~unseen), {})
+    fitting = task.progress.part(TRIMMED if trimmed else 0, FITTED)
+    learned = methods.fit(method, replace(seen, progress=fitting), parameters)
     encoder, embeddings = task.encoder, task.embeddings
     if learned.tuned_encoder:
         encoder = Encoder(learned.tuned_encoder, bulk=True, fp32=encoder.precision == "f32")
         embeddings = encoder.embed(task.texts, task.progress.part(FITTED, EMBEDDED))
+        sampled = _narrowed(replace(task, encoder=encoder, embeddings=embeddings), rows, trimmed)
 
     task.progress.report("calibrating", EMBEDDED)
     labels = task.labels[rows]
     clusters = labels.copy()
     clusters[~unseen] = match_to_labels(learned.clusters, labels[~unseen], task.n_intents)
-    examples = Examples([task.texts[row] for row in rows], embeddings[rows], labels, clusters)
+    examples = Examples(sampled.texts, sampled.embeddings, labels, clusters)
     classifier = calibrate(learned.head, learned.lexicon, examples, unseen, task.seed)
+    request_score = SmallTalk(encoder.embed).score_against(sampled.texts, sampled.embeddings)
+    classifier = replace(classifier, request_score=request_score)
     task.progress.report("calibrating", 1)
     return Discovery(classifier, encoder, learned.tuned_encoder, embeddings, learned.curves)
 
@@ -71,6 +81,25 @@ def match_to_labels(clusters: Ints, labels: Ints, n_intents: int | None) -> Ints
     return np.where(placed & ~labeled, numbers[clusters], labels)
 
 
-def _narrowed(task: Task, rows: Ints) -> Task:
-    texts, progress = [task.texts[row] for row in rows], task.progress.part(0, FITTED)
-    return replace(task, texts=texts, embeddings=task.embeddings[rows], labels=task.labels[rows], progress=progress)
+def embeddings_by_passages(task: Task, rows: Ints, passages: Mapping[int, str]) -> Floats:
+    """The embeddings of some of the task's texts, or of the passages that stand for them."""
+    embeddings = task.embeddings[rows]
+    if cut := {place: passages[row] for place, row in enumerate(rows.tolist()) if row in passages}:
+        embeddings[list(cut)] = task.encoder.embed(list(cut.values()))
+    return embeddings
+
+
+def _rows_to_learn_from(task: Task) -> tuple[Ints, dict[int, str]]:
+    """A sample, and by row the gists that stand for its chatty texts. Texts with one gist count once, as copies do."""
+    rows = sample(task.embeddings, task.labels, task.seed)
+    texts = [task.texts[row] for row in rows]
+    found = gists(texts, task.embeddings[rows], task.encoder.embed, task.progress.part(0, TRIMMED))
+    firsts: dict[tuple[str, int], int] = {}
+    for place, row in enumerate(rows.tolist()):
+        firsts.setdefault((found.get(place, texts[place]), task.labels[row]), row)
+    return np.array(list(firsts.values())), {int(rows[place]): gist for place, gist in found.items()}
+
+
+def _narrowed(task: Task, rows: Ints, passages: Mapping[int, str]) -> Task:
+    texts = [passages.get(row, task.texts[row]) for row in rows.tolist()]
+    return replace(task, texts=texts, embeddings=embeddings_by_passages(task, rows, passages), labels=task.labels[rows])
