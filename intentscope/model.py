@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from difflib import get_close_matches
 from itertools import accumulate
@@ -18,6 +18,7 @@ from intentscope.options import ExportOptions
 from intentscope.records import (
     Assignment,
     Classification,
+    Conversation,
     Edit,
     Intent,
     ModelInfo,
@@ -43,6 +44,8 @@ FORMATS: dict[str, Format] = {".jsonl": "jsonl", ".csv": "csv", ".yml": "rasa", 
 # A request of this size stays within the service's default limits, whatever its `top_k` and its script.
 BATCH_TEXTS = 1000
 BATCH_CHARACTERS = 2**21
+TURN_SIZE = 100
+"""The characters that a turn counts for beside its text, which keeps a batch under the limit of turns."""
 
 
 class Model:
@@ -110,6 +113,23 @@ class Model:
         path = "unassigned" if intent is None else f"intents/{self.intent(intent).id}/utterances"
         return self._named(Assignment, self._items(path, limit, q=containing))
 
+    def set_aside(self, *, containing: str | None = None, limit: int | None = None) -> Records[Assignment]:
+        """The turns that state no request, such as greetings, answers and thanks."""
+        return self._named(Assignment, self._items("set-aside", limit, q=containing))
+
+    def conversations(
+        self, intent: IntentRef | None = None, *, containing: str | None = None, limit: int | None = None
+    ) -> Records[Conversation]:
+        """Each conversation with its reasons, in upload order: all, or those that have this intent among them."""
+        rows = self._items("conversations", limit, q=containing, intent_id=intent and self.intent(intent).id)
+        names = self._names()
+        return Records(
+            Conversation(
+                row, intent_name=names.get(row["intent_id"]), intent_names=[*map(names.get, row["intent_ids"])]
+            )
+            for row in rows
+        )
+
     def search(self, text: str, *, limit: int | None = None) -> Records[Assignment]:
         """The utterances that contain the text, in any letter case."""
         return self._named(Assignment, self._items("utterances", limit, q=text))
@@ -124,9 +144,10 @@ class Model:
         *,
         start: date | str | None = None,
         end: date | str | None = None,
+        unit: Literal["conversation", "utterance"] | None = None,
     ) -> Records[Trend]:
         """Each intent's share from `start` to `end` (the last 7 days) against the period before, risers first."""
-        query = {"interval": interval, "start": _day(start), "end": _day(end)}
+        query = {"interval": interval, "start": _day(start), "end": _day(end), "unit": unit}
         answer = self._connection.call("GET", f"{self._path}/trends", params=query)
         days = [date.fromisoformat(day) for day in answer["buckets"]]
         trends = Records[Trend]()
@@ -140,8 +161,19 @@ class Model:
     ) -> Records[Classification]:
         """One result for each text, in order. The intent is None for "none of these", and for a missing text."""
         given = [as_text(text) for text in several(texts)]
-        answers = self._answers([text or "" for text in given], top_k, threshold)
+        sent = [text or "" for text in given]
+        answers = self._answers("texts", sent, list(map(len, sent)), top_k, threshold)
         return Records(map(_classification, given, answers))
+
+    def classify_conversations(
+        self, conversations: Iterable[Sequence[Mapping[str, Any]]], *, top_k: int = 5, threshold: float | None = None
+    ) -> Records[Classification]:
+        """One result for each list of `{"role", "content"}`. Its `intent` is the main reason, and `intents` has all."""
+        given = [list(turns) for turns in conversations]
+        sizes = [sum(len(turn.get("content") or "") + TURN_SIZE for turn in turns) for turns in given]
+        answers = self._answers("conversations", given, sizes, top_k, threshold)
+        texts = (" / ".join(turn.get("content") or "" for turn in turns) for turns in given)
+        return Records(map(_classification, texts, answers))
 
     def export(
         self, path: str | PathLike[str], format: Format | None = None, **selection: Unpack[ExportOptions]
@@ -224,19 +256,22 @@ class Model:
         self._version()  # Noted first, so that no edit claims a newer one than was read.
         return self._connection.items(f"{self._path}/{path}", limit, **query)
 
+    def _names(self) -> dict[str, str]:
+        """Read afresh, like the rows that they go with."""
+        return {intent["id"]: intent["name"] for intent in self._items("intents")}
+
     def _named(self, kind: type[A], rows: Iterable[Any]) -> Records[A]:
-        """The names are read afresh, like the rows."""
-        names = {intent["id"]: intent["name"] for intent in self._items("intents")}
+        names = self._names()
         return Records(
             kind({"id": row["id"], "text": row["text"], "intent_name": names.get(row["intent_id"])} | row)
             for row in rows
         )
 
-    def _answers(self, texts: list[str], top_k: int, threshold: float | None) -> list[Any]:
+    def _answers(self, kind: str, items: list[Any], sizes: list[int], top_k: int, threshold: float | None) -> list[Any]:
         answers: list[Any] = []
-        while batch := texts[len(answers) : len(answers) + BATCH_TEXTS]:
-            fitting = sum(size <= BATCH_CHARACTERS for size in accumulate(map(len, batch)))
-            body = {"texts": batch[: max(fitting, 1)], "top_k": top_k, "threshold": threshold}
+        while batch := items[len(answers) : len(answers) + BATCH_TEXTS]:
+            fitting = sum(size <= BATCH_CHARACTERS for size in accumulate(sizes[len(answers) :][:BATCH_TEXTS]))
+            body = {kind: batch[: max(fitting, 1)], "top_k": top_k, "threshold": threshold}
             try:
                 answers += self._connection.call("POST", f"{self._path}/classify", json=body)["results"]
             except InvalidError as error:
@@ -245,15 +280,20 @@ class Model:
 
     def _shown(self) -> tuple[display.Rows, str]:
         info = self.info
-        return [intent._row() for intent in self.intents], (
-            f"{info.n_intents} intents ({info.n_known} known, {info.n_new} new); "
-            f"{info.n_unassigned:,} utterances fit none. Model {info.id}, encoder {info.encoder}."
-        )
+        by_conversation = info.unit == "conversation"
+        found = f"{info.n_intents} intents ({info.n_known} known, {info.n_new} new)"
+        if by_conversation:
+            found += f" in {info.n_conversations:,} conversations"
+        rest = f"{info.n_unassigned:,} {'requests' if by_conversation else 'utterances'} fit none"
+        if info.n_set_aside:
+            rest += f", and {info.n_set_aside:,} turns that ask for nothing were set aside"
+        rows = [intent._row(by_conversation=by_conversation) for intent in self.intents]
+        return rows, f"{found}; {rest}. Model {info.id}, encoder {info.encoder}."
 
 
 def _renumbered(message: str, offset: int) -> str:
     """The service counts texts from the start of a batch, and the user from the start of all."""
-    return re.sub(r"texts\.(\d+)", lambda place: f"texts[{offset + int(place[1])}]", message)
+    return re.sub(r"(texts|conversations)\.(\d+)", lambda place: f"{place[1]}[{offset + int(place[2])}]", message)
 
 
 def _day(moment: date | str | None) -> date | str | None:

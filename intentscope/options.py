@@ -30,6 +30,7 @@ class JobOptions(TypedDict, total=False):
     encoder: str | None
     n_intents: int | None
     granularity: Literal["coarser", "normal", "finer"]
+    unit: Literal["auto", "conversation", "utterance"]
     seed: int
     base_model_id: str | None
     params: Mapping[str, Any]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin, get_type_h
 from intentscope import display
 
 NO_INTENT = "none of these"
+SET_ASIDE = "set aside"
 SHOWN_KEYWORDS = 4
 
 
@@ -171,6 +172,7 @@ class JobInfo(Record):
     warning: str | None
     model_id: str | None
     corpus_id: str
+    unit: str
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
@@ -198,6 +200,7 @@ class ModelInfo(Record):
     n_edits: int
     method: str
     encoder: str
+    unit: str
     parameters: dict[str, Any]
     seed: int
     seconds: float
@@ -207,6 +210,8 @@ class ModelInfo(Record):
     n_new: int
     n_utterances: int
     n_unassigned: int
+    n_set_aside: int
+    n_conversations: int
     n_texts: int
     n_encoded: int
     n_truncated: int
@@ -225,16 +230,17 @@ class Intent(NamedIntent):
     known: bool
     dismissed: bool
     size: int
+    n_conversations: int
     keywords: list[str]
     examples: list[str]
     cohesion: float
     nearest: list[Neighbor]
 
-    def _row(self) -> dict[str, Any]:
+    def _row(self, *, by_conversation: bool = False) -> dict[str, Any]:
         return {
             "Intent": self.name,
             "Kind": "known" if self.known else "new",
-            "Size": self.size,
+            **({"Conversations": self.n_conversations} if by_conversation else {"Size": self.size}),
             "Keywords": ", ".join(self.keywords[:SHOWN_KEYWORDS]),
             "Example": next(iter(self.examples), ""),
         }
@@ -245,10 +251,30 @@ class Assignment(Utterance):
     intent_name: str | None
     nearest_intent_id: str
     confidence: float
+    is_request: bool
 
     def _row(self) -> dict[str, Any]:
-        intent = self.intent_name or NO_INTENT
+        intent = self.intent_name or (NO_INTENT if self.is_request else SET_ASIDE)
         return {"Id": str(self.id), "Text": self.text, "Intent": intent, "Confidence": float(self.confidence)}
+
+
+class Conversation(Record):
+    conversation_id: str | None
+    intent_name: str | None
+    intent_names: list[str]
+    """Of every reason, the main one first."""
+    intent_id: str | None
+    nearest_intent_id: str
+    intent_ids: list[str]
+    request_utterance_id: int | None
+    text: str
+    confidence: float
+    first_utterance_id: int
+    timestamp: datetime | None
+
+    def _row(self) -> dict[str, Any]:
+        reasons = ", ".join(self.intent_names) or (NO_INTENT if self.request_utterance_id else "no request")
+        return {"Conversation": self.conversation_id, "Reasons": reasons, "Text": self.text}
 
 
 class ReviewItem(Assignment):
@@ -286,12 +312,18 @@ class Trend(Record):
     share: float
     baseline_share: float
     change: float
+    is_rising: bool
     volumes: dict[date, int]
     """By the first day of each interval."""
 
     def _row(self) -> dict[str, Any]:
         counts = {"Before": self.baseline_count, "Now": self.count}
-        return {"Intent": self.name or NO_INTENT, **counts, "Change of share, points": 100.0 * self.change}
+        return {
+            "Intent": self.name or NO_INTENT,
+            **counts,
+            "Change of share, points": 100.0 * self.change,
+            "Rising": self.is_rising,
+        }
 
 
 class Edit(Record):

@@ -1,4 +1,4 @@
-"""A job, from a corpus and its embeddings to a whole model: seed, discover, assign, inherit, carry and describe."""
+"""A job, from a corpus and its embeddings to a model: seed, screen, discover, assign, inherit, carry and describe."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import UNLABELED, evenly
+from models.arrays import UNLABELED, Floats, Ints, Mask, evenly
 from models.describing import review
 from models.describing.names import NAMELESS
 from models.describing.summaries import Summary, summarise
+from models.inference.contexts import in_context
 from models.inference.entries import Entries
 from models.inference.membership import Membership, Scorer, assign
 from models.inference.model import IntentModel
-from models.inference.reading import main_passages
+from models.inference.reading import LONG_TURN, main_passages
+from models.inference.reasons import Unit
+from models.inference.screening import Screener, Syllabus
 from models.methods.discovery import Discovery, discover, embeddings_by_passages
 from models.methods.interface import Task
 from models.taxonomy.carrying import carry
@@ -22,6 +25,7 @@ from models.taxonomy.inheritance import NEW_TEXT, Base, inherit
 from models.taxonomy.intents import Intent, new_intent_id, room_for_new
 from models.taxonomy.routing import Taxonomy, Verdicts
 from models.taxonomy.seeds import Seeds, seeds_of
+from models.text.conversations import Conversations
 from models.text.corpus import ABSENT, Corpus, positions
 
 CHECKED_TEXTS = 20_000
@@ -32,12 +36,15 @@ class Trained:
     """All that takes long. Its model has no edits yet, and its new intents have no names."""
 
     corpus: Corpus
+    conversations: Conversations
     task: Task
     discovery: Discovery
     membership: Membership
     model: IntentModel
     passages: Mapping[int, str]
     """For the texts that one of their parts stands for, that part."""
+    ranks: Ints
+    """See `Screening.ranks`."""
 
     def wording(self, text: int) -> str:
         return self.passages.get(text) or self.corpus.texts[text]
@@ -57,29 +64,49 @@ def base_of(corpus: Corpus, model: IntentModel, entries: Entries, decisions: Col
     return Base(model.taxonomy, decisions, *(np.where(found == ABSENT, NEW_TEXT, each[found]) for each in of_entry))
 
 
-def train(corpus: Corpus, task: Task, method: str, parameters: Any, history: History, base: Base | None) -> Trained:
+def train(
+    corpus: Corpus,
+    conversations: Conversations,
+    unit: Unit,
+    task: Task,
+    method: str,
+    parameters: Any,
+    history: History,
+    base: Base | None,
+) -> Trained:
     """The task's labels are made here, from the corpus's and from the history."""
     seeds = seeds_of(corpus, history, base)
     room = room_for_new(task.n_intents, _count_settled(seeds, history))
-    taught = np.unique(seeds.of_text[seeds.of_text != UNLABELED])
-    seeded_task = replace(
-        task,
-        labels=np.where(seeds.of_text == UNLABELED, UNLABELED, np.searchsorted(taught, seeds.of_text)),
-        label_names=[seeds.intents[seed].name for seed in taught],
-        n_intents=None if room is None else max(len(taught) + room, 1),
-        progress=task.progress.part(0, 0.9),
-    )
-    discovery = discover(seeded_task, method, parameters)
-    classifier, embeddings = discovery.classifier, discovery.embeddings
-    mains = main_passages(classifier, corpus.texts, embeddings, discovery.encoder.embed, task.progress.part(0.9, 0.93))
-    scorer = Scorer(corpus, classifier, embeddings, mains)
-    membership = assign(scorer, seeds, taught, room, task.progress.part(0.93, 0.95))
+
+    wanted = _wanted(seeds, history)
+    screener = Screener(corpus, conversations, wanted, rejected=seeds.pinned & ~wanted)
+    choose = screener.by_conversation if unit == "conversation" else screener.by_utterance
+    syllabus = choose(task.encoder, task.embeddings)
+
+    taught = np.setdiff1d(seeds.of_text[syllabus.texts], [UNLABELED])
+    discovery = discover(_task_on(syllabus, task, seeds, taught, room), method, parameters)
+    classifier, encoder, embeddings = discovery.classifier, discovery.encoder, task.embeddings
+    if discovery.tuned_encoder:
+        embeddings = _tuned_embeddings(task, discovery, syllabus.texts)
+        if syllabus.reader:  # The tuned encoder alone will serve, and it has learned from requests without context.
+            reader = choose(encoder, embeddings).reader
+            syllabus = replace(syllabus, reader=reader and reader.without_context())
+
+    shortest = LONG_TURN if syllabus.reader else 0
+    mains = main_passages(classifier, corpus.texts, embeddings, encoder.embed, task.progress.part(0.9, 0.93), shortest)
+    screening = screener.screen(syllabus, embeddings, mains)
+    counts = screening.request_counts(corpus)
+    seeds = seeds.without(counts == 0, pin=not syllabus.reader)
+    scorer = Scorer(corpus, classifier, embeddings, mains, screening.mean_shifts(corpus))
+    membership = assign(scorer, seeds, taught, room, counts, task.progress.part(0.93, 0.95))
     passages = {text: main.text for text, main in mains.items()}
     _doubt_labels(membership, task, passages)
+    if syllabus.reader:
+        membership = in_context(membership, scorer, screening)
 
-    taxonomy = _draft(seeds, membership, discovery.classifier.threshold, base)
-    model = IntentModel(discovery.classifier, membership.sources, membership.pins, taxonomy)
-    return Trained(corpus, task, discovery, membership, model, passages)
+    taxonomy = _draft(seeds, membership, classifier.threshold, base)
+    model = IntentModel(classifier, membership.sources, membership.pins, taxonomy, reader=syllabus.reader)
+    return Trained(corpus, conversations, task, discovery, membership, model, passages, screening.ranks)
 
 
 def conclude(trained: Trained, history: History, trained_at: int) -> Result:
@@ -110,10 +137,43 @@ def _count_settled(seeds: Seeds, history: History) -> int:
     return len({owner.id for owner in owners if not owner.dismissed})
 
 
+def _wanted(seeds: Seeds, history: History) -> Mask:
+    """The texts that have an intent by a label or a move, or as members of an edited intent that is not dismissed."""
+    is_dismissed = [seed.edited and history.parts.owner(seed.id).dismissed for seed in seeds.intents]
+    wanted: Mask = (seeds.of_text != UNLABELED) & (seeds.pinned | ~np.array([*is_dismissed, False])[seeds.of_text])
+    return wanted
+
+
+def _task_on(syllabus: Syllabus, task: Task, seeds: Seeds, taught: Ints, room: int | None) -> Task:
+    of_text = seeds.of_text[syllabus.texts]
+    return replace(
+        task,
+        texts=[task.texts[text] for text in syllabus.texts],
+        embeddings=syllabus.vectors,
+        alone=task.embeddings[syllabus.texts] if syllabus.reader else None,
+        labels=np.where(of_text == UNLABELED, UNLABELED, np.searchsorted(taught, of_text)),
+        label_names=[seeds.intents[seed].name for seed in taught],
+        n_intents=None if room is None else max(len(taught) + room, 1),
+        progress=task.progress.part(0, 0.9),
+    )
+
+
+def _tuned_embeddings(task: Task, discovery: Discovery, done: Ints) -> Floats:
+    """Of every text. The discovery has those that it learned from."""
+    rest = np.setdiff1d(np.arange(len(task.texts)), done)
+    if not len(rest):
+        return discovery.embeddings
+    embeddings = np.empty((len(task.texts), discovery.encoder.width), dtype=np.float32)
+    embeddings[done] = discovery.embeddings
+    embeddings[rest] = discovery.encoder.embed([task.texts[text] for text in rest], task.progress.part(0.9, 0.9))
+    return embeddings
+
+
 def _doubt_labels(membership: Membership, task: Task, passages: Mapping[int, str]) -> None:
     """Judged in the frozen encoder's space, since training moves a mislabeled text over to its label."""
     entries = membership.entries
-    pool = np.union1d(*(evenly(np.flatnonzero(rows), CHECKED_TEXTS) for rows in (entries.labeled, ~entries.labeled)))
+    kinds = (entries.labeled, ~entries.labeled & ~entries.set_aside)
+    pool = np.union1d(*(evenly(np.flatnonzero(rows), CHECKED_TEXTS) for rows in kinds))
     points = embeddings_by_passages(task, membership.entry_texts[pool], passages)
     suspects = review.suspect_labels(points, entries.labels[pool], entries.likelier[pool], review.MAX_SUSPECTS)
     for rank, (row, cluster) in enumerate(suspects, start=1):

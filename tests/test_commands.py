@@ -43,7 +43,7 @@ def test_discover_uses_the_server_that_owns_its_data_directory(served, log):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["--n-intents", "1"], "2 labels"), (["-o", "text_column=body"], "body"), (["--params", "{"], "JSON")],
+    [(["--n-intents", "1"], "already make 2"), (["-o", "text_column=body"], "body"), (["--params", "{"], "JSON")],
 )
 def test_a_refusal_is_one_line_and_leaves_nothing(served, log, arguments, cause):
     before = served.api.items("/v1/corpora")

@@ -4,20 +4,24 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
+from typing import cast
 
 from app.runtime.queueing import FINE_TUNING_METHODS
 from app.settings import AUTO_ENCODER, Settings
-from app.store import Store, corpora, decisions, keys, models
+from app.store import Store, conversations, corpora, decisions, keys, models
 from app.store.database import CHUNK
 from app.store.leases import Lease
 from app.store.tables import Job
 from models.encoding.source import EncoderSource
 from models.errors import ModelError
+from models.inference.reasons import Unit
+from models.inference.screening import unit_for
 from models.methods import METHODS
 from models.methods.interface import Task
 from models.pipeline import base_of, train
 from models.progress import Progress
 from models.taxonomy.history import History
+from models.text.conversations import Conversations
 from models.text.corpus import Corpus
 from worker.embedding import EmbeddingCache, embed, obtain_encoder
 from worker.publishing import publish
@@ -29,6 +33,7 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
     progress = Progress(Reporter(lease, job, Checkpoints(lease, job, workspace)))
     history = decisions.history(store, job.corpus_id, job.afresh_at, job.corpus_revision)
     corpus = Corpus.of(_rows(store, job, history, progress.part(0, 0.01)))
+    talks = Conversations.of(conversations.turns_at(store, job.corpus_id, job.corpus_revision))
     base, base_encoder = None, None
     if job.base_model_id:
         row = models.get(store, job.base_model_id)
@@ -46,6 +51,8 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
     version = f"{source.revision}-{encoder.precision}"
     cache = EmbeddingCache(store.artifacts, keys.embeddings(job.corpus_id), version, cache_bytes)
     embeddings, n_encoded = embed(corpus, encoder, cache, progress.part(0.01, embedded))
+    if job.unit == "auto":
+        job = lease.update(unit=unit_for(corpus, talks, encoder, embeddings))
 
     parameters = METHODS[job.method](**job.params)
     task = Task(
@@ -62,10 +69,11 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         device=_device(settings.device),
         progress=progress.part(embedded, 0.97),
     )
-    trained = train(corpus, task, job.method, parameters, history, base)
+    trained = train(corpus, talks, cast(Unit, job.unit), task, job.method, parameters, history, base)
     summary = {
         "method": job.method,
         "encoder": job.encoder,
+        "unit": job.unit,
         "encoder_revision": source.revision,
         "precision": trained.discovery.encoder.precision,
         "parameters": asdict(parameters),
@@ -86,7 +94,7 @@ def _rows(store: Store, job: Job, history: History, progress: Progress) -> Itera
     for number, row in enumerate(corpora.rows_at(store, job.corpus_id, job.corpus_revision, history.labelings)):
         if number % CHUNK == 0:
             progress.report("reading", number / expected)
-        yield row.id, row.text, row.label
+        yield row
 
 
 def _encoder_for(corpus: Corpus) -> str:

@@ -16,6 +16,7 @@ from models.pipeline import Result, Trained, conclude
 from models.progress import Progress
 from models.taxonomy.inheritance import Base
 from models.taxonomy.routing import Taxonomy, changes
+from models.text.corpus import ABSENT
 
 MAX_ROUNDS = 5
 """An edit that lands while the model is being saved takes another round. After these, it waits for the next job."""
@@ -72,13 +73,21 @@ def _save_files(store: Store, model: Model, trained: Trained) -> None:
 def _members(trained: Trained, result: Result, progress: Progress) -> Iterator[tuple[Any, ...]]:
     corpus = trained.corpus
     labels = np.array([*corpus.label_names, None], dtype=object)  # UNLABELED is the last.
+    first_ids = trained.conversations.first_ids(corpus)
     for start in range(0, len(corpus.row_ids), CHUNK):
         progress.report("saving", start / len(corpus.row_ids))
         rows = slice(start, start + CHUNK)
         entries = trained.membership.row_entries[rows]
         verdicts = results.verdicts_of(result.taxonomy, result.verdicts, entries)
-        columns = corpus.row_ids[rows].tolist(), entries.tolist(), labels[corpus.row_labels[rows]], verdicts
-        for *row, verdict in zip(*columns, strict=True):
+        columns = (
+            corpus.row_ids[rows].tolist(),
+            entries.tolist(),
+            labels[corpus.row_labels[rows]],
+            trained.membership.entries.set_aside[entries].tolist(),
+            [None if first == ABSENT else first for first in first_ids[rows].tolist()],
+            trained.ranks[rows].tolist(),
+        )
+        for *row, verdict in zip(*columns, verdicts, strict=True):
             yield *row, *verdict
 
 

@@ -19,6 +19,7 @@ from app.api import (
     intents,
     jobs,
     models,
+    reasons,
     uploads,
 )
 from app.api.bodies import Room, with_large_bodies
@@ -55,7 +56,8 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.service, app.state.metrics = service, Metrics(service.store)
     app.state.room = Room(2 * settings.max_json_mb * 2**20)  # For two of the largest, so that one holds up no other.
     # Routes are tried in order, and classification is the one that a bot waits for.
-    for resource in (classify, uploads, corpora, decisions, jobs, models, intents, edits, insights, exports, aliases):
+    of_a_model = (intents, reasons, edits, insights, exports)
+    for resource in (classify, uploads, corpora, decisions, jobs, models, *of_a_model, aliases):
         app.include_router(with_large_bodies(resource.router), prefix="/v1", responses=PROBLEMS)
     app.include_router(health.router, responses=PROBLEMS)
     console.mount(app)

@@ -11,7 +11,6 @@ from app.curation import reviewing
 from app.curation.mapping import map_of
 from app.curation.opened import OpenModel
 from app.curation.trends import TrendQuery, Trends, trends
-from app.store import members, models
 
 router = APIRouter(prefix="/models/{model_id}", tags=["insights"])
 MAP_TEXT_LENGTH = 200
@@ -59,7 +58,4 @@ def get_map(model: ModelDep, store: StoreDep) -> Listing[MapPoint]:
 @router.get("/trends")
 def get_trends(model: ModelDep, store: StoreDep, query: Annotated[TrendQuery, Query()]) -> Trends:
     """What is new this week: volume over time, and each intent's share against an earlier period."""
-    volumes = members.daily_volumes(store, model, saved_traffic=query.source == "traffic")
-    if not volumes and not query.source:
-        volumes = members.daily_volumes(store, model, saved_traffic=True)
-    return trends(volumes, models.intents(store, model), query)
+    return trends(store, model, query)

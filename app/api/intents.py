@@ -11,6 +11,7 @@ from app.store.paging import Page, Paging, page_of_list
 
 router = APIRouter(prefix="/models/{model_id}", tags=["intents"])
 Search = Annotated[str | None, Query(max_length=200, description="Only texts that contain this, in any letter case.")]
+Limit = Annotated[int, Query(ge=1, le=1000)]
 
 
 class Neighbor(Read):
@@ -26,6 +27,9 @@ class IntentRead(Read):
     """It comes from a label, or was accepted."""
     dismissed: bool
     size: int = Field(examples=[34])
+    """Its utterances."""
+    n_conversations: int = Field(examples=[31])
+    """Those that have it among their reasons."""
     keywords: list[str] = Field(examples=[["battery", "charge", "range"]])
     examples: list[str] = Field(examples=[["The battery won't charge past half."]])
     cohesion: float
@@ -37,10 +41,17 @@ class MemberRead(UtteranceRead):
     confidence: float
     intent_id: str | None
     nearest_intent_id: str
+    is_request: bool
+    """False for a turn that was set aside."""
 
 
 class RepeatedText(MemberRead):
     count: int
+
+
+def _repeated(store: Store, model: tables.Model, limit: int, *, aside: bool) -> Listing[RepeatedText]:
+    repeated = members.commonest_without_intent(store, model, limit, aside=aside)
+    return Listing(items=[RepeatedText(**dict(MemberRead.model_validate(row)), count=count) for row, count in repeated])
 
 
 def _read(
@@ -89,20 +100,35 @@ def list_members(intent_id: str, model: ModelDep, store: StoreDep, paging: Pagin
 
 @router.get("/unassigned", response_model=Listing[MemberRead])
 def list_unassigned(model: ModelDep, store: StoreDep, paging: PagingDep, q: Search = None) -> Any:
-    """The rows that are "none of these", nearest to an intent first."""
+    """The requests that are "none of these", nearest to an intent first."""
     return members.most_typical_first(store, model, None, q, paging)
 
 
 @router.get("/unassigned/repeated")
-def list_repeated_unassigned(
-    model: ModelDep, store: StoreDep, limit: Annotated[int, Query(ge=1, le=1000)] = 20
-) -> Listing[RepeatedText]:
-    """The commonest texts that are "none of these"."""
-    repeated = members.commonest_unassigned(store, model, limit)
-    return Listing(items=[RepeatedText(**dict(MemberRead.model_validate(row)), count=count) for row, count in repeated])
+def list_repeated_unassigned(model: ModelDep, store: StoreDep, limit: Limit = 20) -> Listing[RepeatedText]:
+    """The commonest requests that are "none of these"."""
+    return _repeated(store, model, limit, aside=False)
+
+
+@router.get("/set-aside", response_model=Listing[MemberRead])
+def list_set_aside(model: ModelDep, store: StoreDep, paging: PagingDep, q: Search = None) -> Any:
+    """The turns that state no request, such as greetings, answers and thanks, in upload order."""
+    return members.set_aside(store, model, q, paging)
+
+
+@router.get("/set-aside/repeated")
+def list_repeated_set_aside(model: ModelDep, store: StoreDep, limit: Limit = 20) -> Listing[RepeatedText]:
+    """The commonest of those."""
+    return _repeated(store, model, limit, aside=True)
 
 
 @router.get("/utterances", response_model=Listing[MemberRead])
-def list_model_utterances(model: ModelDep, store: StoreDep, paging: PagingDep, q: Search = None) -> Any:
+def list_model_utterances(
+    model: ModelDep,
+    store: StoreDep,
+    paging: PagingDep,
+    q: Search = None,
+    conversation_of: Annotated[int | None, Query(ge=1, lt=2**63, description="Only this row's conversation.")] = None,
+) -> Any:
     """Every row of the model, in upload order."""
-    return members.in_upload_order(store, model, q, paging)
+    return members.in_upload_order(store, model, q, paging, beside=conversation_of)

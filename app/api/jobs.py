@@ -1,7 +1,7 @@
 from collections.abc import Collection
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from fastapi import APIRouter
 from pydantic import ConfigDict, Field, model_validator
@@ -13,6 +13,7 @@ from app.runtime.queueing import GPU_QUEUE, queue_for
 from app.settings import AUTO_ENCODER
 from app.store import jobs, tables
 from app.store.tables import Status
+from models.inference.reasons import Unit
 from models.methods import DEFAULT_METHOD, METHODS
 from models.methods.interface import Granularity
 
@@ -31,9 +32,11 @@ class JobCreate(Body):
     """How many intents to find, known and new; never more. Too high a number splits them. Left out, it is estimated."""
     granularity: Granularity = "normal"
     """Asks the estimate for fewer or for more intents."""
+    unit: Literal["auto"] | Unit = "auto"
+    """`conversation` finds each one's requests and sets its other turns aside. `utterance` takes each row alone."""
     seed: int = Field(0, ge=0, lt=2**32)
     base_model_id: Id | None = None
-    """Whose ids and names to inherit. Left out: the newest with edits or an alias. Null leaves all edits behind."""
+    """Whose ids and names to inherit. Left out: the newest that was worked on. Null leaves all edits behind."""
     params: dict[str, Any] = Field({})
     """The method's own parameters; GET /v1/methods has their schemas."""
 
@@ -73,6 +76,8 @@ class JobRead(Read):
     """`auto` gives way to the chosen name once the job has read its corpus."""
     n_intents: int | None
     granularity: str
+    unit: str
+    """`auto` gives way to the choice once the job has embedded its corpus."""
     seed: int
     params: dict[str, Any]
     base_model_id: str | None
@@ -106,7 +111,7 @@ def create_job(body: JobCreate, service: ServiceDep, idempotency_key: Idempotenc
     """Start discovery on the corpus as it is now; later rows and labels wait for the next job."""
     if body.encoder not in (names := [AUTO_ENCODER, *service.settings.encoder_table()]):
         raise InvalidError(f"encoder: there is none named {body.encoder!r}. Choose from {', '.join(names)}.")
-    request = body.model_dump(mode="json", exclude={"base_model_id"} - body.model_fields_set)
+    request = body.model_dump(mode="json", exclude={"base_model_id", "unit"} - body.model_fields_set)
     job = jobs.submit(service.store, request | {"queue": queue_for(body.method, service.settings)}, idempotency_key)
     if service.broker:
         service.broker.publish(job.id, job.queue)

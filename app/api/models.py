@@ -6,6 +6,7 @@ from pydantic import Field
 
 from app.api.common import Listing, ModelDep, ModelRef, PagingDep, Read, ServiceDep, StoreDep
 from app.store import Store, models, tables
+from models.inference.reasons import Unit
 
 router = APIRouter(prefix="/models", tags=["models"])
 
@@ -33,6 +34,7 @@ class ModelRead(Read):
     """Their numbers in the corpus's history."""
     method: str = Field(examples=["neighbors"])
     encoder: str = Field(examples=["accurate"])
+    unit: Unit = "utterance"
     encoder_revision: str
     precision: str = Field(examples=["int8"])
     """In which the job ran the encoder."""
@@ -47,6 +49,10 @@ class ModelRead(Read):
     n_new: int
     n_utterances: int
     n_unassigned: int
+    """Requests that fit no intent."""
+    n_set_aside: int = 0
+    """Turns that state no request."""
+    n_conversations: int = 0
     n_texts: int
     """Distinct cleaned texts."""
     n_encoded: int

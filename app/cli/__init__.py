@@ -84,13 +84,19 @@ def discover(
         int | None, typer.Option(help="How many intents to find, known and new. Estimated if left out.")
     ] = None,
     granularity: Annotated[Literal["coarser", "normal", "finer"], typer.Option(help="Of the estimate.")] = "normal",
+    unit: Annotated[
+        Literal["auto", "conversation", "utterance"],
+        typer.Option(help="Find each conversation's reasons, or take each row alone."),
+    ] = "auto",
     seed: int = 0,
     params: Params = None,
     option: Options = None,
     classify: Annotated[list[str] | None, typer.Option(help="A sentence to classify afterwards.")] = None,
 ) -> None:
     """Upload a log, run a job and print the intents. No server need be running."""
-    job = _job(params, method=method, encoder=encoder, n_intents=n_intents, granularity=granularity, seed=seed)
+    job = _job(
+        params, method=method, encoder=encoder, n_intents=n_intents, granularity=granularity, unit=unit, seed=seed
+    )
     with _client(url, api_key, data_dir) as client:
         corpus = client.upload(file, **_reader(option))
         print(f"Read {corpus}", flush=True)

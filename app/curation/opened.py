@@ -2,9 +2,11 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from app.store import Store, decisions, members, models, tables
 from app.store.members import MemberRow
-from models.arrays import Ints
+from models.arrays import Ints, evenly
 from models.inference.entries import Entries
 from models.inference.model import IntentModel
 from models.taxonomy.history import History
@@ -28,6 +30,10 @@ class OpenModel:
     @cached_property
     def verdicts(self) -> Verdicts:
         return self.entries.decide(self.taxonomy, self.model.threshold)
+
+    def requests(self, count: int) -> Ints:
+        """At most this many entries, of those that the job did not set aside."""
+        return evenly(np.flatnonzero(~self.entries.set_aside), count)
 
     def verdicts_at(self, chosen: Ints) -> Verdicts:
         return self.entries.at(chosen).decide(self.taxonomy, self.model.threshold)

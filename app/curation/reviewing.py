@@ -7,7 +7,7 @@ import numpy as np
 from app.curation.opened import OpenModel
 from app.store import members
 from app.store.members import MemberRow
-from models.arrays import Ints, Mask, evenly
+from models.arrays import Ints, Mask
 from models.describing import review
 from models.taxonomy.intents import Intent
 
@@ -22,7 +22,7 @@ class Suggestion:
 
 def to_label(opened: OpenModel, count: int) -> list[Suggestion]:
     """Unlabeled utterances whose label would help most."""
-    chosen = evenly(np.arange(len(opened.entries)), POOL)
+    chosen = opened.requests(POOL)
     pool = opened.entries.at(chosen)
     settled = pool.labeled | _decided(opened, chosen)
     picked = review.most_helpful(opened.entries.points_of(chosen), pool.clusters, pool.confidences, settled, count)

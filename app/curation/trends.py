@@ -6,19 +6,26 @@ from datetime import date, timedelta
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from scipy.special import bdtrc
 
 from app.errors import InvalidError
-from app.store.tables import Intent
+from app.store import Store, models, volumes
+from app.store.tables import Intent, Model
+from app.store.volumes import Volumes
+from models.inference.reasons import Unit
 
 Interval = Literal["day", "week", "month"]
 MAX_BUCKETS = 400
 DEFAULT_DAYS = 7
+FALSE_ALARMS = 0.1
+"""The chance that some intent is called a riser when none has changed."""
 DAY = timedelta(days=1)
 EARLIEST, LATEST = date(1900, 1, 1), date(2200, 1, 1)
 
 
 class TrendQuery(BaseModel, extra="forbid"):
     interval: Interval = "day"
+    unit: Unit | None = Field(None, description="What is counted; by default, the model's own unit.")
     source: Literal["uploads", "traffic"] | None = Field(
         None,
         description="Saved traffic holds only what matched nothing, so it counts apart: by default, only if it is all.",
@@ -36,7 +43,8 @@ class TrendQuery(BaseModel, extra="forbid"):
 class Period(BaseModel):
     start: date
     end: date
-    n_utterances: int
+    n_utterances: int = Field(description="Requests; turns that were set aside count nowhere.")
+    count: int = Field(description="In the unit, of which each `share` is a part.")
 
 
 class IntentTrend(BaseModel):
@@ -48,10 +56,12 @@ class IntentTrend(BaseModel):
     share: float
     baseline_share: float
     change: float = Field(description="`share` less `baseline_share`; 0 if either period has no rows.")
+    is_rising: bool = Field(description="The rise is more than chance would give any of so many intents.")
     counts: list[int] = Field(description="The volume in each of `buckets`.")
 
 
 class Trends(BaseModel):
+    unit: Unit
     period: Period | None = Field(description="Null when no row has a timestamp.")
     baseline: Period | None
     buckets: list[date] = Field(
@@ -60,26 +70,47 @@ class Trends(BaseModel):
     items: list[IntentTrend] = Field(description="Risers first.")
 
 
-def trends(volumes: Sequence[tuple[date, str | None, int]], intents: Sequence[Intent], query: TrendQuery) -> Trends:
-    if not (volumes := [volume for volume in volumes if EARLIEST <= volume[0] <= LATEST]):
-        return Trends(period=None, baseline=None, buckets=[], items=[])
-    days = [day for day, _, _ in volumes]
+def trends(store: Store, model: Model, query: TrendQuery) -> Trends:
+    is_traffic = query.source == "traffic"
+    unit = query.unit or ("utterance" if is_traffic else model.unit)  # Saved texts are in no conversation.
+    count = volumes.of_conversations if unit == "conversation" else volumes.of_utterances
+    daily = count(store, model, saved_traffic=is_traffic)
+    if not daily.totals and not query.source:
+        daily = count(store, model, saved_traffic=True)
+    if not (days := [day for day in daily.totals if EARLIEST <= day <= LATEST]):
+        return Trends(unit=unit, period=None, baseline=None, buckets=[], items=[])
+
     end = query.end or max(days)
     start = query.start or end - (DEFAULT_DAYS - 1) * DAY
     baseline_end = query.baseline_end or start - DAY
-    period, counts = _period(volumes, start, end)
-    baseline, baseline_counts = _period(volumes, query.baseline_start or baseline_end - (end - start), baseline_end)
-
+    period = _period(daily, start, end)
+    baseline = _period(daily, query.baseline_start or baseline_end - (end - start), baseline_end)
     buckets = [_bucket(end, query.interval)]
     while buckets[0] > min(days) and len(buckets) < MAX_BUCKETS:
         buckets.insert(0, _bucket(buckets[0] - DAY, query.interval))
+
+    intents = [each for each in models.intents(store, model) if not each.dismissed]
+    items = _compare(daily, intents, period, baseline, buckets, query.interval)
+    items.sort(key=lambda item: (not item.is_rising, -item.change))
+    return Trends(unit=unit, period=period, baseline=baseline, buckets=buckets, items=items)
+
+
+def _compare(
+    daily: Volumes, intents: Sequence[Intent], period: Period, baseline: Period, buckets: list[date], interval: Interval
+) -> list[IntentTrend]:
+    counts: Counter[str | None] = Counter()
+    baseline_counts: Counter[str | None] = Counter()
     series: Counter[tuple[str | None, date]] = Counter()
-    for day, intent_id, rows in volumes:
-        series[intent_id, _bucket(day, query.interval)] += rows
+    for day, intent_id, count in daily.by_intent:
+        if EARLIEST <= day <= LATEST:
+            counts[intent_id] += count * (period.start <= day <= period.end)
+            baseline_counts[intent_id] += count * (baseline.start <= day <= baseline.end)
+            series[intent_id, _bucket(day, interval)] += count
 
     def trend(intent_id: str | None, name: str | None, known: bool) -> IntentTrend:
-        share = counts[intent_id] / max(period.n_utterances, 1)
-        baseline_share = baseline_counts[intent_id] / max(baseline.n_utterances, 1)
+        share = counts[intent_id] / max(period.count, 1)
+        baseline_share = baseline_counts[intent_id] / max(baseline.count, 1)
+        chance = _chance_of_rise(counts[intent_id], baseline_counts[intent_id], period.count, baseline.count)
         return IntentTrend(
             intent_id=intent_id,
             name=name,
@@ -88,28 +119,29 @@ def trends(volumes: Sequence[tuple[date, str | None, int]], intents: Sequence[In
             baseline_count=baseline_counts[intent_id],
             share=share,
             baseline_share=baseline_share,
-            change=share - baseline_share if period.n_utterances and baseline.n_utterances else 0,
+            change=share - baseline_share if period.count and baseline.count else 0,
+            is_rising=chance * (len(intents) + 1) < FALSE_ALARMS,
             counts=[series[intent_id, bucket] for bucket in buckets],
         )
 
-    items = [
-        *(trend(each.id, each.name, each.known) for each in intents if not each.dismissed),
-        trend(None, None, False),
-    ]
-    return Trends(period=period, baseline=baseline, buckets=buckets, items=sorted(items, key=lambda item: -item.change))
+    return [*(trend(each.id, each.name, each.known) for each in intents), trend(None, None, False)]
 
 
-def _period(
-    volumes: Sequence[tuple[date, str | None, int]], start: date, end: date
-) -> tuple[Period, Counter[str | None]]:
+def _chance_of_rise(count: int, baseline_count: int, total: int, baseline_total: int) -> float:
+    """That this many or more fall in the period, if each falls there as often as anything else does."""
+    if not count:
+        return 1
+    return float(bdtrc(count - 1, count + baseline_count, total / (total + baseline_total)))
+
+
+def _period(daily: Volumes, start: date, end: date) -> Period:
     if start > end:
         raise InvalidError(
             f"A period cannot start on {start} and end on {end}. Give a start that is not after the end."
         )
-    counts: Counter[str | None] = Counter()
-    for day, intent_id, rows in volumes:
-        counts[intent_id] += rows * (start <= day <= end)
-    return Period(start=start, end=end, n_utterances=counts.total()), counts
+    days = [day for day in daily.totals if start <= day <= end]
+    n_utterances, count = sum(daily.requests[day] for day in days), sum(daily.totals[day] for day in days)
+    return Period(start=start, end=end, n_utterances=n_utterances, count=count)
 
 
 def _bucket(day: date, interval: Interval) -> date:

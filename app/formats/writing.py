@@ -18,7 +18,7 @@ Assignment = Mapping[str, Any]
 """An utterance's fields by name, with the intent that a model gave it. A null intent means "none of these"."""
 
 _LEADING = ("id", "text", "label", "intent_id", "intent_name", "nearest_intent_id", "confidence")
-_FIELDS = list(dict.fromkeys([*_LEADING, *PUBLIC_FIELDS]))
+_FIELDS = list(dict.fromkeys([*_LEADING, *PUBLIC_FIELDS, "is_request"]))
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 # JSON allows these in a string, but many readers of JSON Lines would end the line there.
 _LINE_ENDS = re.compile("[\x85\u2028\u2029]")

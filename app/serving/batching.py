@@ -9,13 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, count, groupby, pairwise
+from typing import TypeVar
 
 from app.errors import OverloadedError
 from models.encoding.runtime import Encoder
+from models.inference.live_conversations import Said, answer_conversations
 from models.inference.model import Answers, IntentModel
 from models.progress import SILENT, Progress
 from models.text.cleaning import clean
 from models.text.passages.cutting import MAX_CHARACTERS
+from models.text.passages.small_talk import Embed
 
 BULK_TEXTS = 256
 # Costs are in characters, since tokens are not known before the work is done.
@@ -29,6 +32,9 @@ SHORT_BATCH_COST = 4096
 LONG_BATCH_COST = 24_576
 """A few hundred lines: enough to sort into batches of like lengths."""
 
+T = TypeVar("T")
+Work = Callable[[Embed], Answers]
+
 
 @dataclass(frozen=True, order=True)
 class _Piece:
@@ -37,6 +43,8 @@ class _Piece:
     arrival: int
     model: IntentModel = field(compare=False)
     texts: Sequence[str] = field(compare=False)
+    work: Work | None = field(compare=False)
+    """Answers in place of the model's reading of each text, and shares no batch."""
     answer: asyncio.Future[Answers] = field(compare=False)
 
 
@@ -66,8 +74,22 @@ class Batcher:
         self._short = _Lane(compute_short, SHORT_BATCH_COST)
         self._long = _Lane(compute_long, LONG_BATCH_COST)
 
-    async def answers(self, model: IntentModel, texts: Sequence[str]) -> AsyncGenerator[Answers]:
-        """For each piece of a request. It queues one piece at a time, so that requests take turns."""
+    def answers(self, model: IntentModel, texts: Sequence[str]) -> AsyncGenerator[Answers]:
+        """For each piece of a request."""
+        return self._queue(model, texts, ((part, None) for part in _parts(texts, _text_cost)))
+
+    def reasons(
+        self, model: IntentModel, conversations: Sequence[Sequence[Said]], threshold: float
+    ) -> AsyncGenerator[Answers]:
+        """For each piece of a request, which holds whole conversations."""
+        parts = _parts(conversations, lambda turns: _cost(_texts_in([turns])))
+        pieces = ((_texts_in(part), partial(answer_conversations, model, part, threshold=threshold)) for part in parts)
+        return self._queue(model, _texts_in(conversations), pieces)
+
+    async def _queue(
+        self, model: IntentModel, texts: Sequence[str], pieces: Iterator[tuple[Sequence[str], Work | None]]
+    ) -> AsyncGenerator[Answers]:
+        """One piece at a time, so that requests take turns."""
         lane = self._short if _cost(texts) <= SHORT_REQUEST_COST else self._long
         # Short, long and bulk requests each have the limit to themselves, so that none can shut lighter ones out.
         kind = (lane, len(texts) > BULK_TEXTS)
@@ -75,8 +97,8 @@ class Batcher:
             raise OverloadedError("Too many texts are waiting to be classified. Try again shortly.")
         self._waiting_texts[kind] += len(texts)
         try:
-            for part in _parts(texts, LONG_BATCH_COST):
-                yield await lane.submit(model, part)
+            for part, work in pieces:
+                yield await lane.submit(model, part, work)
         finally:
             self._waiting_texts[kind] -= len(texts)
 
@@ -92,10 +114,10 @@ class _Lane:
         self._draining: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "inference")
 
-    def submit(self, model: IntentModel, texts: Sequence[str]) -> asyncio.Future[Answers]:
+    def submit(self, model: IntentModel, texts: Sequence[str], work: Work | None) -> asyncio.Future[Answers]:
         answer = asyncio.get_running_loop().create_future()
         due = self._work_done + _cost(texts)
-        heapq.heappush(self._waiting, _Piece(due, next(self._arrivals), model, texts, answer))
+        heapq.heappush(self._waiting, _Piece(due, next(self._arrivals), model, texts, work, answer))
         self._draining = self._draining or asyncio.create_task(self._drain())
         return answer
 
@@ -120,7 +142,7 @@ class _Lane:
             batch.append(heapq.heappop(self._waiting))
             cost += _cost(batch[-1].texts)
         self._work_done += cost
-        return sorted(batch, key=lambda piece: id(piece.model))
+        return sorted(batch, key=lambda piece: (piece.work is not None, id(piece.model)))
 
 
 def _cost(texts: Sequence[str]) -> int:
@@ -132,20 +154,30 @@ def _text_cost(text: str) -> int:
     return TEXT_COST + len(text) + SEARCH_COST * max(searched, 0)
 
 
-def _parts(texts: Sequence[str], max_cost: int) -> Iterator[Sequence[str]]:
-    """Runs of texts within the cost. A text that costs more stands alone."""
+def _texts_in(conversations: Sequence[Sequence[Said]]) -> list[str]:
+    return [turn.text for turns in conversations for turn in turns]
+
+
+def _parts(items: Sequence[T], cost_of: Callable[[T], int]) -> Iterator[Sequence[T]]:
+    """Runs of items within a long batch's cost. One that costs more stands alone."""
     start = cost = 0
-    for end, text in enumerate(texts):
-        if cost and cost + _text_cost(text) > max_cost:
-            yield texts[start:end]
+    for end, own_cost in enumerate(map(cost_of, items)):
+        if cost and cost + own_cost > LONG_BATCH_COST:
+            yield items[start:end]
             start, cost = end, 0
-        cost += _text_cost(text)
-    yield texts[start:]
+        cost += own_cost
+    yield items[start:]
 
 
 def _compute(encoder: Encoder, batch: list[_Piece], progress: Progress) -> list[Answers]:
-    texts = [clean(text) for piece in batch for text in piece.texts]
+    """The pieces that bring their own work come last."""
     embed = partial(encoder.embed, progress=progress)
+    shared = [piece for piece in batch if not piece.work]
+    return (_answer_together(shared, embed) if shared else []) + [piece.work(embed) for piece in batch if piece.work]
+
+
+def _answer_together(batch: list[_Piece], embed: Embed) -> list[Answers]:
+    texts = [clean(text) for piece in batch for text in piece.texts]
     embeddings = embed(texts)
     answers, start = [], 0
     for _, group in groupby(batch, key=lambda piece: id(piece.model)):

@@ -1,6 +1,6 @@
 """A corpus's conversations, with both sides' turns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,10 @@ from app.store import Store, holdings, lookup
 from app.store.database import chunks
 from app.store.marks import hashes, is_agents, microseconds
 from app.store.paging import Page, Paging, page_of_list, scan
-from app.store.places import PLACE, Places, conversations, count_conversations, in_order, positions
+from app.store.places import PLACE, Places, conversations, count_conversations, in_order
 from app.store.tables import Corpus, Utterance
 from models.arrays import Ints
 
-_ALONE = (None, 0)
 _PLACES = select(
     Utterance.id,
     func.coalesce(Utterance.conversation_key, 0),
@@ -48,20 +47,19 @@ def named(store: Store, corpus_id: str, conversation_id: str, paging: Paging) ->
         return _page(store, session, ids[latest][in_order(places[latest])], paging)
 
 
-def locator(store: Store, corpus_id: str, revision: int) -> Callable[[int], tuple[int | None, int]]:
-    """From a row's id to its conversation at `revision`, and the number of turns before it there."""
+def turns_at(store: Store, corpus_id: str, revision: int) -> Iterator[tuple[int, int, str | None]]:
+    """Each turn's conversation, its id, and its text if it is an agent's, in order, as they were at `revision`."""
     with store.database.reading() as session:
         if not lookup.corpus(session, corpus_id).n_conversations:
-            return lambda _: _ALONE
+            return
     query = _PLACES.where(Utterance.corpus_id == corpus_id, Utterance.conversation_key.is_not(None))
     ids, places = _arrays(scan(store.database, query.where(holdings.is_held(corpus_id, revision)), Utterance.id))
-    numbers, turns = conversations(places), positions(places)
-
-    def place_of(row_id: int) -> tuple[int | None, int]:
-        index = ids.searchsorted(row_id)
-        return (int(numbers[index]), int(turns[index])) if index < len(ids) and ids[index] == row_id else _ALONE
-
-    return place_of
+    for order in chunks(in_order(places).tolist()):
+        agents = store.database.among(Utterance.id, ids[order][places["is_agent"][order]].tolist())
+        with store.database.reading() as session:
+            replies = dict(session.execute(select(Utterance.id, Utterance.text).where(agents)).all())
+        for conversation, turn_id in zip(conversations(places[order]).tolist(), ids[order].tolist(), strict=True):
+            yield conversation, turn_id, replies.get(turn_id)
 
 
 def with_keys(store: Store, session: Session, corpus_id: str, keys: Ints) -> tuple[Ints, Places]:

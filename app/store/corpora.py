@@ -1,14 +1,13 @@
 """Corpora and their rows."""
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError
 from app.formats.text import listed
-from app.store import Store, conversations, lookup, purging
+from app.store import Store, lookup, purging
 from app.store.holdings import imported_label, in_corpus
 from app.store.paging import Page, Paging, page, scan
 from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, State, Utterance
@@ -34,24 +33,12 @@ def utterances(store: Store, corpus_id: str, paging: Paging) -> Page[Utterance]:
         return page(session, query, [Utterance.id], paging)
 
 
-class JobRow(NamedTuple):
-    id: int
-    text: str
-    label: str | None
-    conversation: int | None
-    """Equal for the rows of one conversation, and otherwise arbitrary. None for a row that is in none."""
-    turn: int
-    """How many turns of its conversation, of either side, come before it."""
-
-
-def rows_at(store: Store, corpus_id: str, revision: int, labelings: Labelings) -> Iterator[JobRow]:
-    """The utterances that the corpus had at `revision`, in upload order."""
+def rows_at(store: Store, corpus_id: str, revision: int, labelings: Labelings) -> Iterator[tuple[int, str, str | None]]:
+    """The id, text and label of each utterance that the corpus had at `revision`, in upload order."""
     query = select(Utterance.id, Utterance.text, imported_label(corpus_id, revision))
     query = query.where(Utterance.corpus_id == corpus_id, in_corpus(corpus_id, revision))
-    place_of = conversations.locator(store, corpus_id, revision)
-    for row_id, text, imported in scan(store.database, query, Utterance.id):
-        label = labelings[row_id].label if row_id in labelings else imported
-        yield JobRow(row_id, text, label, *place_of(row_id))
+    for row_id, text, label in scan(store.database, query, Utterance.id):
+        yield row_id, text, labelings[row_id].label if row_id in labelings else label
 
 
 def texts_of(store: Store, corpus_id: str, ids: Collection[int]) -> dict[int, str]:

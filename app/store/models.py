@@ -46,10 +46,11 @@ def count_rows_since(store: Store, model: Model) -> int:
 
 
 def intents(store: Store, model: Model) -> Sequence[Intent]:
-    """Largest first, dismissed ones included."""
+    """Largest first, in the model's unit, dismissed ones included."""
+    by_conversation = model.unit == "conversation"
     with store.database.reading() as session:
         rows = session.scalars(select(Intent).where(Intent.model_id == model.id))
-        return sorted(rows, key=lambda intent: (-intent.size, intent.name))
+        return sorted(rows, key=lambda intent: (-intent.n_conversations * by_conversation, -intent.size, intent.name))
 
 
 def intent(store: Store, model: Model, intent_id: str) -> Intent:

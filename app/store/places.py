@@ -44,14 +44,6 @@ def in_order(places: Places) -> Ints:
     return by_turn[np.lexsort((filled, own))]
 
 
-def positions(places: Places) -> Ints:
-    """How many turns of its conversation come before each row."""
-    order = in_order(places)
-    found = np.empty(len(places), dtype=np.int64)
-    found[order] = np.arange(len(places)) - _latest(_starts(conversations(places)[order]))
-    return found
-
-
 def by_conversation(places: Places) -> dict[int, list[int]]:
     """The indexes of each conversation's turns, in order."""
     order = in_order(places)

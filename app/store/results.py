@@ -20,7 +20,7 @@ from models.text.cleaning import CLEANING_VERSION
 
 Verdict = tuple[str | None, str, float]
 VERDICT_COLUMNS = ("intent_id", "nearest_intent_id", "confidence")
-COLUMNS = ("model_id", "utterance_id", "entry", "label", *VERDICT_COLUMNS)
+COLUMNS = ("model_id", "utterance_id", "entry", "label", "set_aside", "conversation", "rank", *VERDICT_COLUMNS)
 
 
 def stage_model(lease: Lease) -> Model:
@@ -32,7 +32,7 @@ def stage_model(lease: Lease) -> Model:
 
 
 def stage_members(lease: Lease, model: Model, rows: Iterable[tuple[Any, ...]]) -> None:
-    """Each row is an utterance's id, entry and label, then its verdict."""
+    """Each row has the values of COLUMNS, after the model's id."""
     database = lease.store.database
     for chunk in chunks(rows):
         with lease.writing() as (session, _):

@@ -17,10 +17,13 @@ from sqlalchemy import (
     MetaData,
     Text,
     TypeDecorator,
+    false,
     text,
     true,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from models.inference.reasons import Unit
 
 
 def now() -> datetime:
@@ -48,10 +51,10 @@ class Instant(TypeDecorator[datetime]):
 SERIAL = BigInteger().with_variant(Integer(), "sqlite")
 
 
-def where_set(column: str) -> Index:
-    """An index that leaves out the rows without a value."""
-    condition = text(f"{column} IS NOT NULL")
-    return Index(None, column, sqlite_where=condition, postgresql_where=condition)
+def where_set(*columns: str) -> Index:
+    """An index that leaves out the rows without a value in its last column."""
+    condition = text(f"{columns[-1]} IS NOT NULL")
+    return Index(None, *columns, sqlite_where=condition, postgresql_where=condition)
 
 
 class Table(DeclarativeBase):
@@ -269,6 +272,7 @@ class Job(Table):
     encoder: Mapped[str]
     n_intents: Mapped[int | None]
     granularity: Mapped[str]
+    unit: Mapped[str] = mapped_column(server_default="utterance", default="auto")
     seed: Mapped[int] = mapped_column(BigInteger)
     params: Mapped[dict[str, Any]]
     base_model_id: Mapped[str | None]
@@ -333,6 +337,11 @@ class Model(Table):
     """What the job did and found."""
     counts: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
+    @property
+    def unit(self) -> Unit:
+        unit: Unit = self.summary.get("unit", "utterance")
+        return unit
+
 
 class Intent(Table):
     """An intent as it is after the model's edits."""
@@ -345,6 +354,7 @@ class Intent(Table):
     known: Mapped[bool]
     dismissed: Mapped[bool]
     size: Mapped[int] = mapped_column(default=0)
+    n_conversations: Mapped[int] = mapped_column(server_default="0", default=0)
     keywords: Mapped[list[Any]]
     example_ids: Mapped[list[Any]]
     cohesion: Mapped[float]
@@ -358,17 +368,28 @@ class Member(Table):
     __table_args__ = (
         Index(None, "model_id", "intent_id", "confidence", "utterance_id"),
         Index(None, "model_id", "entry", "utterance_id"),
+        where_set("model_id", "conversation"),
         {"sqlite_with_rowid": False},
     )
 
     model_id: Mapped[str] = mapped_column(primary_key=True)
     utterance_id: Mapped[int] = mapped_column(BigInteger, primary_key=True)
     entry: Mapped[int]
-    """Its place in the model's entries, shared by rows with the same cleaned text."""
+    """Its place in the model's entries, shared by rows that the model cannot tell apart."""
     label: Mapped[str | None]
     intent_id: Mapped[str | None]
     nearest_intent_id: Mapped[str]
     confidence: Mapped[float]
+    set_aside: Mapped[bool] = mapped_column(server_default=false())
+    """The job took it for no request."""
+    conversation: Mapped[int | None] = mapped_column(BigInteger)
+    """The id that its conversation's first row had."""
+    rank: Mapped[int] = mapped_column(server_default="0")
+    """Its place among that conversation's turns, the likeliest to give the main reason first."""
+
+
+IS_REQUEST = ~Member.set_aside | Member.intent_id.is_not(None)
+"""A move overrules the job."""
 
 
 class Edit(Table):

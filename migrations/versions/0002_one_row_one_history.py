@@ -29,8 +29,13 @@ def upgrade() -> None:
     op.drop_column("models", "edited_at")
     op.alter_column("models", "edit_ids", new_column_name="decisions")
     for column in ("id_key", "content_key", "conversation_key"):
-        is_set = sa.text(f"{column} IS NOT NULL")
-        op.create_index(f"ix_utterances_{column}", "utterances", [column], sqlite_where=is_set, postgresql_where=is_set)
+        _index_where_set("utterances", column)
+    _index_where_set("members", "model_id", "conversation")
+
+
+def _index_where_set(table: str, *columns: str) -> None:
+    is_set = sa.text(f"{columns[-1]} IS NOT NULL")
+    op.create_index(f"ix_{table}_{'_'.join(columns)}", table, columns, sqlite_where=is_set, postgresql_where=is_set)
 
 
 def _required(name: str, kind: Any, default: Any = None) -> sa.Column[Any]:
@@ -63,7 +68,13 @@ def _add_columns() -> None:
             sa.Column("id_key", sa.BigInteger),
             sa.Column("content_key", sa.BigInteger),
         ],
-        "jobs": [_required("afresh_at", sa.Integer, "0")],
+        "jobs": [_required("afresh_at", sa.Integer, "0"), _required("unit", sa.Text, "utterance")],
+        "intents": [_required("n_conversations", sa.Integer, "0")],
+        "members": [
+            _required("set_aside", sa.Boolean, sa.false()),
+            sa.Column("conversation", sa.BigInteger),
+            _required("rank", sa.Integer, "0"),
+        ],
         "models": [
             _required("version", sa.Integer, "0"),
             _required("afresh_at", sa.Integer, "0"),

@@ -75,8 +75,8 @@ def _members(intents: Sequence[Intent], entries: Entries, verdicts: Verdicts) ->
     """A sample of each intent's entries, most typical first, and the mean of their points."""
     members, means = [], np.zeros((len(intents), entries.points.shape[1]), dtype=np.float32)
     for index, intent in enumerate(intents):
-        owners = verdicts.nearest if intent.dismissed else verdicts.intents
-        own = evenly(np.flatnonzero(owners == index), GEOMETRY_SAMPLE)
+        is_own = (verdicts.nearest == index) & ~entries.set_aside if intent.dismissed else verdicts.intents == index
+        own = evenly(np.flatnonzero(is_own), GEOMETRY_SAMPLE)
         points = entries.points_of(own)
         means[index] = points.sum(axis=0) / max(len(own), 1)
         members.append(own[np.argsort(-points @ means[index], kind="stable")])

@@ -36,10 +36,12 @@ class Examples:
     embeddings: Floats
     labels: Ints
     clusters: Ints  # UNLABELED where neither a label nor the method gave one.
+    alone: Floats | None = None  # See `Task.alone`.
 
     def where(self, rows: Mask) -> "Examples":
         texts = list(compress(self.texts, rows))
-        return Examples(texts, self.embeddings[rows], self.labels[rows], self.clusters[rows])
+        alone = None if self.alone is None else self.alone[rows]
+        return Examples(texts, self.embeddings[rows], self.labels[rows], self.clusters[rows], alone)
 
 
 def calibrate(head: Head | None, lexicon: Lexicon | None, examples: Examples, unseen: Mask, seed: int) -> Classifier:
@@ -51,6 +53,8 @@ def calibrate(head: Head | None, lexicon: Lexicon | None, examples: Examples, un
         return replace(draft, stranger_fit=float(typical) - SEEN_MARGIN)
 
     held_out = examples.where(unseen)
+    if held_out.alone is not None:  # A live request has anything from all of its context to none, so take half.
+        held_out = replace(held_out, embeddings=unit(held_out.embeddings + held_out.alone))
     fits, _ = draft.fits(held_out.texts, held_out.embeddings)
     draft = replace(draft, sharpness=_sharpness(prototypes, held_out, fits), stranger_fit=_stranger_fit(fits))
     confidences = draft.confidences(fits[fits.max(axis=1) > draft.stranger_fit]).max(axis=1)
@@ -70,10 +74,15 @@ def _prototypes(head: Head | None, lexicon: Lexicon | None, examples: Examples, 
     sizes = np.bincount(examples.clusters)[kept]
     words = Words.of(examples.texts)
     points = project(words, examples.embeddings, head, lexicon)
+    anchors, owners = unit(totals[sound]), owners[sound]
+    if examples.alone is not None:  # A live request often comes before there is any context.
+        order = np.argsort(np.tile(owners, 2), kind="stable")
+        anchors = np.vstack([anchors, unit(sums(examples.alone, groups)[sound])])[order]
+        owners = np.repeat(owners, 2)
     return Prototypes(
         centroids=centroids_of(points, examples.clusters)[kept],
-        anchors=unit(totals[sound]),
-        first_anchors=owners[sound].searchsorted(kept),
+        anchors=anchors,
+        first_anchors=owners.searchsorted(kept),
         log_priors=(PRIOR_WEIGHT * np.log(sizes / sizes.mean())).astype(np.float32),
         vocabulary=words.vocabulary(),
     )

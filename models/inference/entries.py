@@ -15,7 +15,7 @@ BLOCK = 8192
 
 @dataclass(frozen=True)
 class Entries:
-    """An entry for each distinct text, then a further one for each label that lost the vote on its text."""
+    """An entry for each distinct text, then further ones for rows that differ from it in label or in context."""
 
     keys: Ints
     labels: Ints
@@ -28,6 +28,8 @@ class Entries:
     likelier: Ints
     """The cluster that such an entry seems to belong to."""
     points: NDArray[np.float16]
+    set_aside: Mask
+    """It states no request, and has no intent unless it is moved to one."""
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -7,11 +7,14 @@ import numpy as np
 
 from models.arrays import Floats, Ints, Mask
 from models.inference.classifier import Classifier, Scores
-from models.inference.reading import find_requests, score_by_passages
+from models.inference.reading import find_requests, narrowed, score_by_passages
+from models.inference.search import Passage
 from models.taxonomy.edits import OVERRULED, Move
 from models.taxonomy.routing import Taxonomy
 from models.text.corpus import ABSENT, keys_of, positions
 from models.text.passages.small_talk import Embed
+from models.text.requests.reader import ConversationReader
+from models.text.requests.turns import Turns
 
 NO_CLUSTER = -1
 
@@ -52,13 +55,15 @@ class Answers:
     """(requests, intents), for their other requests."""
     owners: Ints
     """The message of each further request, in ascending order."""
+    asked: Sequence[str | None] = ()
+    """For conversations, the turn that states each one's main request, if any does."""
 
     def __len__(self) -> int:
         return len(self.main)
 
     def part(self, start: int, stop: int) -> "Answers":
         own = slice(*self.owners.searchsorted([start, stop]))
-        return Answers(self.main[start:stop], self.further[own], self.owners[own] - start)
+        return Answers(self.main[start:stop], self.further[own], self.owners[own] - start, self.asked[start:stop])
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,8 @@ class IntentModel:
     pins: Pins
     taxonomy: Taxonomy
     rekeying: Rekeying = field(default_factory=Rekeying)
+    reader: ConversationReader | None = None
+    """Finds the requests in a conversation. Without one, each turn is taken alone."""
 
     @property
     def threshold(self) -> float:
@@ -78,8 +85,9 @@ class IntentModel:
         """For cleaned texts and their embeddings. `embed` is called for the passages of those that can be cut."""
         requests = find_requests(self.classifier, texts, embeddings, embed)
         keys = self.rekeying(keys_of(texts))
-        mains = [requests[row][0] if row in requests else None for row in range(len(texts))]
-        main = self._route(score_by_passages(self.classifier, texts, embeddings, mains), keys)
+        mains = {row: first for row, (first, *_) in requests.items()}
+        scores = score_by_passages(self.classifier, texts, embeddings, list(map(mains.get, range(len(texts)))))
+        main = self.route(scores, keys, self._set_aside(texts, keys, embeddings, mains))
 
         owners = [row for row, (_, *others) in requests.items() for _ in others]
         if not owners:
@@ -87,16 +95,28 @@ class IntentModel:
         passages = [passage for _, *others in requests.values() for passage in others]
         parts = [passage.text for passage in passages]
         scores = score_by_passages(self.classifier, parts, embeddings[owners], passages)
-        further = self._route(scores, self.rekeying(keys_of(parts)))
+        further = self.route(scores, self.rekeying(keys_of(parts)))
         kept = ~np.isin(keys[owners], self.moved_keys())  # Whoever moved a message has said all that it asks.
         return Answers(main, further[kept], np.array(owners)[kept])
 
-    def _route(self, scores: Scores, keys: Ints) -> Floats:
+    def _set_aside(
+        self, texts: Sequence[str], keys: Ints, embeddings: Floats, mains: dict[int, Passage]
+    ) -> Mask | None:
+        """Where there is a reader, the messages that would be no request as a conversation's only turn."""
+        if not self.reader:
+            return None
+        rows = np.arange(len(texts))
+        turns = Turns(texts, keys, embeddings, rows, rows, [""] * len(texts))
+        return ~self.reader.finder.find(narrowed(turns, mains)).is_request
+
+    def route(self, scores: Scores, keys: Ints, set_aside: Mask | None = None) -> Floats:
         """From the classifier's clusters to (texts, intents)."""
         confidences = select(scores.confidences, self.sources)
         pins = positions(self.pins.keys, keys)
         if len(rows := np.flatnonzero(pins != ABSENT)):
             confidences[rows] = pinned(confidences[rows], self.pins.clusters[pins[rows]], self.sources, self.threshold)
+        if set_aside is not None:
+            confidences[set_aside] *= OVERRULED
         return self.taxonomy.route(confidences, scores.points, keys)
 
     def moved_keys(self) -> Ints:

@@ -6,6 +6,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from models.errors import ModelError
@@ -14,10 +15,11 @@ from models.inference.entries import Entries
 from models.inference.model import IntentModel, Pins, Rekeying
 from models.taxonomy.routing import Taxonomy
 from models.text.cleaning import CLEANING_VERSION
+from models.text.requests.reader import ConversationReader
 
 FORMAT_VERSION = 2
 MANIFEST, CLASSIFIER, PINS = "manifest.json", "classifier.safetensors", "pins.safetensors"
-ENTRIES = "placements.safetensors"
+READER, ENTRIES = "reader.safetensors", "placements.safetensors"
 
 
 def save_model(model: IntentModel, method: str, encoder: Mapping[str, Any], folder: Path) -> None:
@@ -26,6 +28,8 @@ def save_model(model: IntentModel, method: str, encoder: Mapping[str, Any], fold
     (folder / MANIFEST).write_text(json.dumps(versions | {"method": method, "encoder": encoder}, indent=1))
     model.classifier.save(folder / CLASSIFIER)
     save_file({"sources": model.sources, **asdict(model.pins), **asdict(model.rekeying)}, folder / PINS)
+    if model.reader:
+        model.reader.save(folder / READER)
 
 
 def load_manifest(folder: Path) -> dict[str, Any]:
@@ -40,7 +44,8 @@ def load_model(folder: Path, taxonomy: Taxonomy) -> IntentModel:
     arrays = load_file(folder / PINS)
     sources = arrays.pop("sources")
     pins = Pins(**{field.name: arrays.pop(field.name) for field in fields(Pins)})
-    return IntentModel(Classifier.load(folder / CLASSIFIER), sources, pins, taxonomy, Rekeying(**arrays))
+    reader = ConversationReader.load(folder / READER) if (folder / READER).exists() else None
+    return IntentModel(Classifier.load(folder / CLASSIFIER), sources, pins, taxonomy, Rekeying(**arrays), reader)
 
 
 def save_entries(entries: Entries, folder: Path) -> None:
@@ -49,4 +54,6 @@ def save_entries(entries: Entries, folder: Path) -> None:
 
 
 def load_entries(folder: Path) -> Entries:
-    return Entries(**load_file(folder / ENTRIES))
+    arrays = load_file(folder / ENTRIES)
+    arrays.setdefault("set_aside", np.zeros(len(arrays["keys"]), dtype=bool))  # The first format set nothing aside.
+    return Entries(**arrays)

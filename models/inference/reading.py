@@ -1,24 +1,27 @@
 """Finds the requests in many messages at once, with two calls of the encoder for all their passages."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
-from models.arrays import Floats
+from models.arrays import Floats, unit
 from models.inference.classifier import Classifier, Scores
 from models.inference.search import Passage, Search
 from models.progress import Progress
 from models.text.passages.cutting import Message, Span
 from models.text.passages.small_talk import Embed
 from models.text.requests.regression import Score
+from models.text.requests.turns import Turns
 
 SMALL_TALK_COST = 0.06
 """The fit that a passage loses for each unit of log odds by which its request score falls short."""
 PLAIN_REQUEST = 2.5
 """The request score above which it loses next to nothing."""
 BLOCK = 128
+LONG_TURN = 200
+"""Characters. In a conversation, a shorter turn is read whole: most are no request, and would be searched in vain."""
 
 
 def find_requests(
@@ -37,27 +40,41 @@ def find_requests(
 
 
 def main_passages(
-    classifier: Classifier, texts: Sequence[str], embeddings: Floats, embed: Embed, progress: Progress
+    classifier: Classifier, texts: Sequence[str], embeddings: Floats, embed: Embed, progress: Progress, shortest: int
 ) -> dict[int, Passage]:
-    """By row, the passage that stands for a text of a corpus, where that is not the whole text."""
+    """By row, the passage that stands for a text of at least `shortest` characters, where that is not all of it."""
     mains: dict[int, Passage] = {}
-    for start in range(0, len(texts), BLOCK):
-        progress.report("assigning", start / len(texts))
-        block = slice(start, start + BLOCK)
-        found = find_requests(classifier, texts[block], embeddings[block], embed, only_main=True)
-        mains |= {start + row: main for row, (main, *_) in found.items() if main.text != texts[start + row]}
+    rows = [row for row, text in enumerate(texts) if len(text) >= shortest]
+    for start in range(0, len(rows), BLOCK):
+        progress.report("assigning", start / len(rows))
+        block = rows[start : start + BLOCK]
+        wholes = [texts[row] for row in block]
+        found = find_requests(classifier, wholes, embeddings[block], embed, only_main=True)
+        mains |= {block[place]: main for place, (main, *_) in found.items() if main.text != wholes[place]}
     return mains
 
 
+def narrowed(turns: Turns, mains: Mapping[int, Passage]) -> Turns:
+    """With some texts' main passages in their place."""
+    texts, embeddings = list(turns.texts), turns.embeddings.copy()
+    for text, main in mains.items():
+        texts[text], embeddings[text] = main.text, main.embedding
+    return replace(turns, texts=texts, embeddings=embeddings)
+
+
 def score_by_passages(
-    classifier: Classifier, texts: Sequence[str], embeddings: Floats, mains: Sequence[Passage | None]
+    classifier: Classifier,
+    texts: Sequence[str],
+    embeddings: Floats,
+    mains: Sequence[Passage | None],
+    shifts: Floats | None = None,
 ) -> Scores:
-    """Each text is scored by its main passage, if it has one."""
+    """Each text is scored by its main passage, if it has one, and with what its context adds."""
     texts, embeddings, handicaps = list(texts), embeddings.copy(), np.zeros(len(texts), dtype=np.float32)
     for row, main in enumerate(mains):
         if main:
             texts[row], embeddings[row], handicaps[row] = main.text, main.embedding, main.handicap
-    return classifier.score(texts, embeddings, handicaps)
+    return classifier.score(texts, embeddings if shifts is None else unit(embeddings + shifts), handicaps)
 
 
 @dataclass(frozen=True)

@@ -46,15 +46,16 @@ def discover(task: Task, method: str, parameters: Any) -> Discovery:
     if learned.tuned_encoder:
         encoder = Encoder(learned.tuned_encoder, bulk=True, fp32=encoder.precision == "f32")
         embeddings = encoder.embed(task.texts, task.progress.part(FITTED, EMBEDDED))
-        sampled = _narrowed(replace(task, encoder=encoder, embeddings=embeddings), rows, trimmed)
+        sampled = _narrowed(replace(task, encoder=encoder, embeddings=embeddings, alone=None), rows, trimmed)
 
     task.progress.report("calibrating", EMBEDDED)
     labels = task.labels[rows]
     clusters = labels.copy()
     clusters[~unseen] = match_to_labels(learned.clusters, labels[~unseen], task.n_intents)
-    examples = Examples(sampled.texts, sampled.embeddings, labels, clusters)
+    examples = Examples(sampled.texts, sampled.embeddings, labels, clusters, sampled.alone)
     classifier = calibrate(learned.head, learned.lexicon, examples, unseen, task.seed)
-    request_score = SmallTalk(encoder.embed).score_against(sampled.texts, sampled.embeddings)
+    plain = sampled.embeddings if sampled.alone is None else sampled.alone
+    request_score = SmallTalk(encoder.embed).score_against(sampled.texts, plain)
     classifier = replace(classifier, request_score=request_score)
     task.progress.report("calibrating", 1)
     return Discovery(classifier, encoder, learned.tuned_encoder, embeddings, learned.curves)
@@ -102,4 +103,8 @@ def _rows_to_learn_from(task: Task) -> tuple[Ints, dict[int, str]]:
 
 def _narrowed(task: Task, rows: Ints, passages: Mapping[int, str]) -> Task:
     texts = [passages.get(row, task.texts[row]) for row in rows.tolist()]
-    return replace(task, texts=texts, embeddings=embeddings_by_passages(task, rows, passages), labels=task.labels[rows])
+    embeddings, alone = embeddings_by_passages(task, rows, passages), None
+    if task.alone is not None:
+        is_cut = np.isin(rows, list(passages))
+        alone = np.where(is_cut[:, None], embeddings, task.alone[rows])
+    return replace(task, texts=texts, embeddings=embeddings, alone=alone, labels=task.labels[rows])

@@ -29,6 +29,7 @@ class Task:
     seed: int = 0
     device: str = "cpu"
     progress: Progress = SILENT
+    alone: Floats | None = None  # Where `embeddings` have their conversation's context added, those without it.
 
 
 @dataclass(frozen=True)

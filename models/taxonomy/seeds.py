@@ -38,6 +38,10 @@ class Seeds:
     formers: list[Intent]
     """The base's parts, with the ids that the history has for them."""
 
+    def without(self, texts: Mask, *, pin: bool) -> "Seeds":
+        """With these texts in no seed, and if `pin`, held out of every cluster."""
+        return replace(self, of_text=np.where(texts, UNLABELED, self.of_text), pinned=self.pinned | (texts & pin))
+
 
 def seeds_of(corpus: Corpus, history: History, base: Base | None) -> Seeds:
     sower = _Sower(corpus, history, base)

@@ -57,20 +57,20 @@ def test_same_data_same_answer_in_any_row_order(api):
 
 
 def test_copies_of_a_text_bend_nothing_yet_a_frequent_misfit_is_shown(built):
-    once, often = built([*rows(), ("hi", None)]), built(rows() + [("hi", None)] * 50_000)
-    without_hi = once.row_entries[:160]
+    once, often = built([*rows(), ("zebra", None)]), built(rows() + [("zebra", None)] * 50_000)
+    others = once.row_entries[:160]
 
     assert (names_of_rows(once)[160], len(often.entries)) == (None, 161)
-    assert np.array_equal(often.verdicts.intents[without_hi], once.verdicts.intents[without_hi])
-    assert np.array_equal(often.verdicts.confidences[without_hi], once.verdicts.confidences[without_hi])
-    assert Counter(names_of_rows(often)).most_common(1) == [("hi", 50_000)]
+    assert np.array_equal(often.verdicts.intents[others], once.verdicts.intents[others])
+    assert np.array_equal(often.verdicts.confidences[others], once.verdicts.confidences[others])
+    assert Counter(names_of_rows(often)).most_common(1) == [("zebra", 50_000)]
 
 
 def test_a_frequent_misfit_is_listed_when_n_intents_leaves_it_no_room(api):
-    model = api.discover(api.upload(rows() + [("hi", None)] * 500), n_intents=4)
+    model = api.discover(api.upload(rows() + [("zebra", None)] * 500), n_intents=4)
     commonest = api.items(f"/v1/models/{model}/unassigned/repeated")[0]
 
-    assert (commonest["text"], commonest["count"], len(api.intents(model))) == ("hi", 500, 4)
+    assert (commonest["text"], commonest["count"], len(api.intents(model))) == ("zebra", 500, 4)
 
 
 def test_nothing_is_dropped_silently(api):

@@ -120,8 +120,8 @@ def test_trends_and_the_review_queue(api):
 
     trends = ok(api.get(f"/v1/models/{model}/trends", params={"interval": "week"}))
     riser = trends["items"][0]
-    assert trends["period"] == {"start": "2026-03-03", "end": "2026-03-09", "n_utterances": 100}
-    assert trends["baseline"] == {"start": "2026-02-24", "end": "2026-03-02", "n_utterances": 60}
+    assert trends["period"] == {"start": "2026-03-03", "end": "2026-03-09", "n_utterances": 100, "count": 100}
+    assert trends["baseline"] == {"start": "2026-02-24", "end": "2026-03-02", "n_utterances": 60, "count": 60}
     assert riser["intent_id"] == api.intent_ids(model, ["my invoice receipt vat bill"])[0]
     assert (trends["buckets"], riser["counts"]) == (["2026-03-02", "2026-03-09"], [0, riser["count"]])
     assert riser["change"] == riser["count"] / 100
@@ -137,7 +137,8 @@ def test_trends_and_the_review_queue(api):
 
 
 def test_trends_are_empty_without_timestamps(api, model):
-    assert ok(api.get(f"/v1/models/{model}/trends")) == {"period": None, "baseline": None, "buckets": [], "items": []}
+    trends = ok(api.get(f"/v1/models/{model}/trends"))
+    assert trends == {"unit": "utterance", "period": None, "baseline": None, "buckets": [], "items": []}
 
 
 def test_a_long_request_is_answered_whole_and_in_order(api, model):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from app.api import aliases, corpora, decisions, edits, exports, insights, intents, jobs, models, uploads
+from app.api import aliases, corpora, decisions, edits, exports, insights, intents, jobs, models, reasons, uploads
 from app.formats.options import ReaderOptions
 from app.store.imports import ImportReport
 from intentscope import options, records
@@ -35,6 +35,7 @@ def test_every_option_of_the_service_passes_through(kind, schema, elsewhere):
     ("kind", "schema"),
     [
         (records.Alias, aliases.AliasRead),
+        (records.Conversation, reasons.ConversationRead),
         (records.CorpusInfo, corpora.CorpusRead),
         (records.Decision, decisions.DecisionRead),
         (records.Edit, edits.EditRead),
@@ -49,7 +50,7 @@ def test_every_option_of_the_service_passes_through(kind, schema, elsewhere):
     ],
 )
 def test_a_record_declares_only_fields_that_the_service_gives(kind, schema):
-    assert set(get_type_hints(kind)) - set(schema.model_fields) <= {"intent_name"}
+    assert set(get_type_hints(kind)) - set(schema.model_fields) <= {"intent_name", "intent_names"}
 
 
 def test_a_field_from_a_newer_service_is_kept_and_a_misspelt_one_is_an_error():

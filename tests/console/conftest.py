@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from app.store import Store, encoders
+from models.encoding.source import BUILT_IN
 from tests.console.data import CLASSIFY_KEY, HEADER, KEY, MARKUP, ROWS
 from tests.fixtures.client import as_csv, ok
 from tests.fixtures.servers import program
@@ -17,8 +19,9 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def service(deploy):
+def service(deploy, fast_folder):
     with deploy(api_keys=[KEY], classify_keys=[CLASSIFY_KEY]) as deployment:
+        encoders.save(Store.open(deployment.settings), BUILT_IN["fast"].revision, fast_folder)
         yield deployment.serve()
 
 

@@ -148,7 +148,8 @@ def test_markup_in_a_text_a_label_or_a_file_name_stays_text(page, visit, service
     visit(f"/models/{model}/intents/{service.intents(model)[MARKUP]['id']}?q=script")
     shows(f"4 intents in {MARKUP}.csv", MARKUP_TEXT, MARKUP)
     press(page, "Dismiss")
-    shows(f"Dismissed {MARKUP}")
+    expect(page.get_by_role("status").filter(has_text=f"Dismissed {MARKUP}")).to_be_visible()
+    shows()
 
 
 @pytest.mark.parametrize("tab", TABS)

@@ -40,6 +40,7 @@ ROW = {
     "external_id": "007",
     "conversation_id": "c1",
     "timestamp": datetime(2025, 1, 31, tzinfo=UTC),
+    "is_request": True,
 }
 
 

@@ -1,10 +1,12 @@
 """Conversations are kept whole and in order, and agents' turns are context, never utterances."""
 
 import json
+from itertools import groupby
+from operator import itemgetter
 
 import pytest
 
-from app.store import corpora
+from app.store import conversations
 from tests.fixtures.client import as_csv, ok, refused
 from tests.fixtures.deployments import traces
 from tests.fixtures.topics import rows
@@ -45,14 +47,17 @@ def chats(api, corpus):
     """Every conversation, after checking that the counts, the route and a job's input agree."""
     info = ok(api.get(path(corpus)))
     found = {}
-    for row in corpora.rows_at(api.service.store, corpus["id"], info["revision"], {}):
-        turns = found.setdefault(row.conversation, said(api, corpus, utterance_id=row.id))
-        assert turns[row.turn] == row.text
+    texts = {row["id"]: row["text"] for row in api.rows(corpus)}
+    for _, own in groupby(conversations.turns_at(api.service.store, corpus["id"], info["revision"]), itemgetter(0)):
+        turns = {turn_id: texts[turn_id] if reply is None else f">{reply}" for _, turn_id, reply in own}
+        if spoken := turns.keys() & texts.keys():
+            found[min(spoken)] = said(api, corpus, utterance_id=min(spoken))
+            assert found[min(spoken)] == list(turns.values())
     assert info["n_conversations"] == len(found)
     assert (
         info["n_utterances"] == len(api.rows(corpus)) == sum(text[0] != ">" for each in found.values() for text in each)
     )
-    return list(found.values())
+    return [found[first] for first in sorted(found)]
 
 
 CARD, REFUND = ["hi", ">hello", "my card", ">ok", "ok", ">bye"], ["hi", ">hello", "my refund", ">sent"]
@@ -81,12 +86,14 @@ def test_no_model_or_preview_holds_an_agents_turn(local):
 
 def test_a_row_outside_any_conversation_stands_alone(local):
     corpus = local.upload([("N/A", "user", "one"), ("a", "user", "two"), ("N/A", "user", "three")], UNTIMED)
-    found = list(corpora.rows_at(local.service.store, corpus["id"], corpus["revision"], {}))
-    assert [row.conversation is None for row in found] == [True, False, True]
-    assert (said(local, corpus, utterance_id=found[2].id), corpus["n_conversations"]) == (["three"], 1)
+    ids = [row["id"] for row in local.rows(corpus)]
+    assert [turn[1] for turn in conversations.turns_at(local.service.store, corpus["id"], corpus["revision"])] == [
+        ids[1]
+    ]
+    assert (said(local, corpus, utterance_id=ids[2]), corpus["n_conversations"]) == (["three"], 1)
     assert "no conversation 'b'" in refused(local.get(f"{path(corpus)}/turns?conversation_id=b"), 404)
     assert "either" in refused(local.get(f"{path(corpus)}/turns"), 422)
-    refused(local.get(f"{path(local.upload([('x', None)]))}/turns?utterance_id={found[1].id}"), 404)
+    refused(local.get(f"{path(local.upload([('x', None)]))}/turns?utterance_id={ids[1]}"), 404)
 
 
 def test_posted_turns_continue_their_conversations(local):

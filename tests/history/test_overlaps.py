@@ -198,5 +198,6 @@ def test_saved_traffic_stays_out_of_the_trends_of_uploaded_rows(local):
     local.service.traffic.save()
     trends = f"/v1/models/{local.discover(corpus)}/trends"
 
-    assert ok(local.get(trends))["period"] == {"start": "2026-02-24", "end": "2026-03-02", "n_utterances": 160}
+    week = {"start": "2026-02-24", "end": "2026-03-02"}
+    assert ok(local.get(trends))["period"] == {**week, "n_utterances": 160, "count": 160}
     assert ok(local.get(trends, params={"source": "traffic"}))["period"]["n_utterances"] == 3

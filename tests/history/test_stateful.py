@@ -128,7 +128,7 @@ class Simulation:
     def job(self):
         if not self.running:
             base = {"base_model_id": list(self.models)[-1]} if self.models else {}
-            self.running = self.api.start_job(self.corpus, **base), self.present()
+            self.running = self.api.start_job(self.corpus, unit="utterance", **base), self.present()
             return
         (job, messages), self.running = self.running, None
         model = self.api.finished(job)["model_id"]

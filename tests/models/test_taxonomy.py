@@ -56,7 +56,7 @@ def test_stored_texts_are_decided_as_live_ones_after_any_edits(seed):
     keys, clusters, points = np.arange(60), rng.integers(7, size=60), rng.normal(size=(60, 2))
     confidences = rng.random(60, dtype=np.float32)
 
-    stored = Entries(keys, None, clusters, confidences, None, None, points).decide(taxonomy, 0.3)
+    stored = Entries(keys, None, clusters, confidences, None, None, points, None).decide(taxonomy, 0.3)
     live = taxonomy.decide(taxonomy.route(np.eye(7)[clusters] * confidences[:, None], points, keys), 0.3)
 
     np.testing.assert_equal(vars(stored), vars(live))

@@ -17,6 +17,7 @@ from models.methods.neighbors.partition import falls_apart, partition
 BATCH = 256
 LABELED_BATCH = 64  # Labeled rows that join each batch.
 FULL_SIZE = 6000  # A smaller corpus gets fewer neighbors and steps.
+CONTEXT_NEIGHBORS = 1.5  # Times as many for requests in context, whose nearest are often just the same wording.
 MIN_STEPS_SHARE = 0.25
 NOISE = (0.42, 0.73)  # The deviation that is added to the inputs, at a reach of 0 and of 1.
 TEMPERATURE = (0.1, 0.15)  # Likewise.
@@ -58,7 +59,9 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     if n_texts == 1:
         return Learned(np.zeros(1, dtype=np.int64))
     size = min(n_texts / FULL_SIZE, 1)
-    n_neighbors = int(np.clip(parameters.neighbors * size**0.3, 1, max(n_texts // 8, 1)))
+    in_context = task.alone is not None
+    wanted_neighbors = parameters.neighbors * size**0.3 * (CONTEXT_NEIGHBORS if in_context else 1)
+    n_neighbors = int(np.clip(wanted_neighbors, 1, max(n_texts // 8, 1)))
     steps = round(parameters.steps * max(size, MIN_STEPS_SHARE) / 2)
 
     task.progress.report("finding neighbors", 0)
@@ -70,7 +73,8 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     if falls_apart(task, frozen):  # Then its clusters teach the head, since neighbors alone would blur them.
         plain = partition(task, frozen, frozen, 1, bonds_among)
         task = replace(task, labels=plain, label_names=[""] * (plain.max() + 1))
-    reach = _reach(task.labels, frozen_neighbors)
+    # Context has joined the far ends of each intent already, and wider pairs would only blur the small ones.
+    reach = 0 if in_context else _reach(task.labels, frozen_neighbors)
     noise = float(np.interp(reach, (0, 1), NOISE))
     temperature = float(np.interp(reach, (0, 1), TEMPERATURE))
     trainer = HeadTrainer(task, features.rows, 2 * steps, noise=noise, temperature=temperature)

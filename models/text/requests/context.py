@@ -48,13 +48,19 @@ class Context:
         usual = tf_idf.sum(axis=0) / max(len(leads), 1)
         return cls(Lexicon(vocabulary, rarities, vectors), usual @ vectors)
 
-    def vectors(self, turns: Turns, marks: Marks, requests: Ints) -> Floats:
-        """(requests, width), of length one. A request with no known word around it keeps its embedding."""
+    @classmethod
+    def blank(cls, width: int) -> "Context":
+        """It knows no word, and so adds nothing."""
+        nothing = np.zeros((0, width), dtype=np.float32)
+        return cls(Lexicon(np.empty(0, np.int64), np.empty(0, np.float32), nothing), nothing.sum(axis=0))
+
+    def shifts(self, turns: Turns, marks: Marks, requests: Ints) -> Floats:
+        """(requests, width), to add to their embeddings. Nothing, for a request with no known word around it."""
         words = _surroundings(turns, marks, requests)
         n_known = np.bincount(words.look_up(self.lexicon.vocabulary)[0], minlength=len(requests))
         weights = (WEIGHT * np.minimum(n_known / ENOUGH_WORDS, 1)).astype(np.float32)
-        predicted = self.lexicon(words) - self.offset
-        return unit(turns.embeddings[turns.turn_texts[requests]] + weights[:, None] * predicted)
+        shifts: Floats = weights[:, None] * (self.lexicon(words) - self.offset)
+        return shifts
 
 
 def _surroundings(turns: Turns, marks: Marks, requests: Ints) -> Words:

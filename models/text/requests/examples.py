@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.resources import files
 
 import numpy as np
@@ -19,8 +20,9 @@ class Examples:
     embeddings: Floats
     kinds: Ints  # REQUEST, ANSWER or PLEASANTRY.
 
-    @classmethod
-    def embedded_by(cls, embed: Callable[[Sequence[str]], Floats]) -> "Examples":
+    @staticmethod
+    @lru_cache(maxsize=1)  # Several steps of a job ask for them.
+    def embedded_by(embed: Callable[[Sequence[str]], Floats]) -> "Examples":
         languages = tomllib.loads(files(__package__).joinpath("examples.toml").read_text(encoding="utf-8"))
         kinds = {text: KINDS.index(kind) for each in languages.values() for kind in each for text in each[kind]}
-        return cls(list(kinds), embed(list(kinds)), np.array(list(kinds.values())))
+        return Examples(list(kinds), embed(list(kinds)), np.array(list(kinds.values())))

@@ -1,13 +1,10 @@
 """Tells the turns that state a request from the rest, by a score that a corpus teaches itself."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
 from models.arrays import Floats, Ints, Mask, evenly
-from models.text.corpus import keys_of
 from models.text.requests.examples import PLEASANTRY, REQUEST, Examples
 from models.text.requests.lessons import Lessons
 from models.text.requests.regression import Score, ScoreFitter
@@ -49,11 +46,11 @@ class Finder:
         taught = np.flatnonzero(labeled)
         pleasant = pleasantry([turns.texts[text] for text in taught.tolist()], turns.embeddings[taught]) > 0
         anchors = turns.embeddings[evenly(taught[pleasant], MAX_ANCHORS)]
-        decided = (keys_of(compress(turns.texts, each)) for each in (labeled, dismissed))
-        return cls(_self_taught(turns.sample(MAX_CONVERSATIONS), lessons), pleasantry, anchors, *decided)
+        request = _self_taught(turns.sample(MAX_CONVERSATIONS), lessons)
+        return cls(request, pleasantry, anchors, turns.keys[labeled], turns.keys[dismissed])
 
     def find(self, turns: Turns) -> Marks:
-        scores = self._scores(turns.texts, turns.embeddings)[turns.turn_texts]
+        scores = self._scores(turns)[turns.turn_texts]
         is_pleasantry = (self.pleasantry(turns.texts, turns.embeddings) > 0)[turns.turn_texts]
         is_lead = np.zeros(len(scores), dtype=bool)
         is_lead[turns.best(np.minimum(scores, np.where(is_pleasantry, MIN_LEAD, SURE)))] = True
@@ -62,8 +59,8 @@ class Finder:
         is_request |= is_pleasantry & like_a_labeled & (scores > -np.inf)
         return Marks(scores, is_request, is_pleasantry, is_lead)
 
-    def _scores(self, texts: Sequence[str], embeddings: Floats) -> Floats:
-        scores, keys = self.request(texts, embeddings), keys_of(texts)
+    def _scores(self, turns: Turns) -> Floats:
+        scores, keys = self.request(turns.texts, turns.embeddings), turns.keys
         scores[np.isin(keys, self.labeled)] = np.inf
         scores[np.isin(keys, self.dismissed)] = -np.inf
         return scores

@@ -21,11 +21,18 @@ class Requests:
 
     turns: Ints  # Ascending.
     texts: Ints  # Indices into the `Turns`' texts.
-    conversations: Ints
-    vectors: Floats  # Stand in for the texts' embeddings.
+    shifts: Floats  # What its context adds to each one's embedding.
     scores: Floats  # The finder's; infinite for a labeled text.
     is_request: Mask
     is_lead: Mask  # One for each conversation.
+
+    def of_turns(self, turns: Turns) -> tuple[Mask, Ints]:
+        """Whether each turn is a request, and its rank in its conversation: the lead, what follows, then the rest."""
+        is_request = np.zeros(len(turns.turn_texts), dtype=bool)
+        is_request[self.turns] = self.is_request
+        leads = self.turns[self.is_lead]
+        own_leads = leads[leads.searchsorted(turns.starts)]
+        return is_request, (np.arange(len(is_request)) - own_leads) % (turns.ends - turns.starts)
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,9 @@ class ConversationReader:
         sample = turns.sample(MAX_CONVERSATIONS)
         return cls(finder, Context.fit(sample, finder.find(sample)))
 
+    def without_context(self) -> "ConversationReader":
+        return ConversationReader(self.finder, Context.blank(len(self.context.offset)))
+
     def read(self, turns: Turns) -> Requests:
         """A conversation's result does not depend on the others."""
         marks = self.finder.find(turns)
@@ -47,8 +57,7 @@ class ConversationReader:
         return Requests(
             turns=chosen,
             texts=turns.turn_texts[chosen],
-            conversations=turns.conversations[chosen],
-            vectors=self.context.vectors(turns, marks, chosen),
+            shifts=self.context.shifts(turns, marks, chosen),
             scores=marks.scores[chosen],
             is_request=marks.is_request[chosen],
             is_lead=marks.is_lead[chosen],

@@ -12,6 +12,7 @@ from models.arrays import Floats, Ints, evenly
 @dataclass(frozen=True)
 class Turns:
     texts: Sequence[str]  # The customers', cleaned. Turns may share one.
+    keys: Ints  # By which people's decisions know each text.
     embeddings: Floats  # (texts, width)
     turn_texts: Ints  # For each turn, an index into `texts`.
     conversations: Ints  # For each turn, a number that never falls: a conversation's turns stand together, in order.
@@ -46,6 +47,7 @@ class Turns:
         return replace(
             self,
             texts=[self.texts[text] for text in used.tolist()],
+            keys=self.keys[used],
             embeddings=self.embeddings[used],
             turn_texts=turn_texts,
             conversations=self.conversations[kept],

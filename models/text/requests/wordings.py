@@ -6,9 +6,7 @@ from models.arrays import Floats, Ints, Mask, unit
 from models.text.requests.reader import Requests
 from models.text.requests.turns import Turns
 
-LATER_QUANTILE = (
-    0.5  # A later request teaches if it scores over this share of the leads. Weaker ones are often details.
-)
+LATER_QUANTILE = 0.5  # A later request teaches if it outscores this share of the leads. Weaker ones are often details.
 SAME_WORDING = 0.92  # The cosine past which two texts are one wording, as with and without "please".
 MAX_WORDINGS = 4096  # Only the commonest texts gather others, which keeps the cost linear.
 BLOCK = 2048
@@ -28,8 +26,8 @@ def wordings_of(turns: Turns, requests: Requests) -> tuple[Ints, Floats]:
     stand_ins[order] = texts[order[_first_alike(turns.embeddings[texts[order]])]]
 
     wordings, groups = np.unique(stand_ins[of_request], return_inverse=True)
-    totals = np.zeros((len(wordings), requests.vectors.shape[1]), dtype=np.float32)
-    np.add.at(totals, groups, requests.vectors[teaches])
+    totals = np.zeros((len(wordings), turns.embeddings.shape[1]), dtype=np.float32)
+    np.add.at(totals, groups, unit(turns.embeddings[requests.texts[teaches]] + requests.shifts[teaches]))
     return wordings, unit(totals)
 
 

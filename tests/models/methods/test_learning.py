@@ -80,7 +80,7 @@ def rows_whose_subject_misleads():
         ("cocoid", {}),
         ("cocoid", {"preset": "paper", "pretraining_epochs": 30, "epochs": 3}),
         ("cdac_plus", {}),
-        ("cdac_plus", {"preset": "paper", "threshold_step": 0.015, "refinement_epochs": 2}),
+        ("cdac_plus", {"preset": "paper", "threshold_step": 0.015, "supervised_weight": 20, "refinement_epochs": 2}),
     ],
     ids=["cocoid", "cocoid paper", "cdac_plus", "cdac_plus paper"],
 )

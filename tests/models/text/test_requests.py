@@ -2,15 +2,16 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pytest
 
 from benchmarks import chats, conversations
+from models.text.corpus import keys_of
 from models.text.requests.examples import Examples
-from models.text.requests.filler import Filler
+from models.text.requests.filler import filler_among
 from models.text.requests.reader import ConversationReader
-from models.text.requests.reasons import Reasons, reasons_of
 from models.text.requests.turns import Turns
 from models.text.requests.wordings import wordings_of
 
@@ -30,7 +31,7 @@ def turns_of(fast_encoder):
         texts = sorted(set(said))
         turn_texts = np.array([texts.index(text) for text in said], dtype=np.int64)
         numbers = np.repeat(np.arange(len(log)), [len(chat) for chat in log])
-        return Turns(texts, fast_encoder.embed(texts), turn_texts, numbers, [""] * len(said))
+        return Turns(texts, keys_of(texts), fast_encoder.embed(texts), turn_texts, numbers, [""] * len(said))
 
     return build
 
@@ -78,9 +79,9 @@ def test_a_saved_reader_reads_one_conversation_as_it_read_it_among_the_rest(read
     reader.save(tmp_path / "reader")
     alone = ConversationReader.load(tmp_path / "reader").read(turns_of(CHATS[5:6]))
     among = reader.read(turns)
-    own = among.conversations == 5
+    own = turns.conversations[among.turns] == 5
     assert alone.turns.tolist() == turns.places[among.turns[own]].tolist()
-    assert alone.vectors == pytest.approx(among.vectors[own], abs=0.02)
+    assert alone.shifts == pytest.approx(among.shifts[own], abs=0.02)
 
 
 def test_reading_needs_neither_scipy_nor_scikit_learn():
@@ -106,12 +107,12 @@ def test_an_agents_words_tell_what_a_vague_request_is_about(fit, turns, turns_of
     reader = fit(replace(turns, replies=of_turn))
     live = replace(turns_of([["I need something sorted out"]] * 2), replies=list(replies.values()))
     topics = fast_encoder.embed(["the printer is broken", "book a room"])
-    assert (reader.read(live).vectors @ topics.T).argmax(axis=1).tolist() == [0, 1]
+    assert ((live.embeddings + reader.read(live).shifts) @ topics.T).argmax(axis=1).tolist() == [0, 1]
 
 
 def test_a_request_with_no_context_keeps_its_embedding(reader, turns_of):
     live = turns_of([["I lost my library card"]])
-    assert reader.read(live).vectors == pytest.approx(live.embeddings, abs=1e-5)
+    assert not reader.read(live).shifts.any()
 
 
 def test_near_copies_teach_once_unless_labeled(fit, turns_of):
@@ -131,26 +132,15 @@ def test_a_corpus_without_requests_has_nothing_to_teach(fit, turns_of, log):
     assert len(wordings_of(turns, fit(turns).read(turns))[0]) == 0
 
 
-@pytest.mark.parametrize(
-    ("intents", "lead", "expected"),
-    [
-        (["a", "b", "a"], 0, Reasons(0, ["a", "b"])),
-        ([None, "b"], 0, Reasons(1, ["b"])),
-        (["greet", "a"], 1, Reasons(1, ["a", "greet"])),
-        ([None, None], 0, Reasons(0, [])),
-    ],
-)
-def test_the_main_reason_is_the_first_that_fits_from_the_lead_on(intents, lead, expected):
-    assert reasons_of(intents, lead) == expected
-
-
 @pytest.fixture(scope="module")
-def filler_in(fast_encoder, examples):
+def filler_in(fast_encoder):
     def find(rows, labeled=()):
         counts = Counter(rows)
         texts, embeddings = list(counts), fast_encoder.embed(list(counts))
-        filler = Filler.fit(texts, embeddings, np.array(list(counts.values())), examples, np.isin(texts, labeled))
-        return filler and {text for text, is_filler in zip(texts, filler(texts, embeddings), strict=True) if is_filler}
+        copies = np.array(list(counts.values()))
+        return set(
+            compress(texts, filler_among(texts, embeddings, copies, fast_encoder.embed, np.isin(texts, labeled)))
+        )
 
     return find
 
@@ -161,8 +151,8 @@ def test_a_frequent_pleasantry_is_filler_and_a_frequent_request_is_not(filler_in
 
 
 def test_varied_or_labeled_pleasantries_are_no_filler(filler_in):
-    assert filler_in(["thanks", "thank you", "many thanks", "thanks a lot", "cheers", "thanks so much"]) is None
-    assert filler_in(["ok thanks"] * 20, labeled=["ok thanks"]) is None
+    assert filler_in(["thanks", "thank you", "many thanks", "thanks a lot", "cheers", "thanks so much"]) == set()
+    assert filler_in(["ok thanks"] * 20, labeled=["ok thanks"]) == set()
 
 
 def test_the_benchmarks_figures_agree_with_a_hand_count():

@@ -33,7 +33,12 @@ export async function corpusPage({ corpusId }) {
     pageHeader({
       title: corpus.name,
       trail: [["Corpora", "#/"]],
-      details: [count(corpus.n_utterances, "utterance"), `${number(corpus.n_labeled)} labeled`, h("code", corpus.id)],
+      details: [
+        ...(corpus.n_conversations ? [count(corpus.n_conversations, "conversation")] : []),
+        count(corpus.n_utterances, "utterance"),
+        `${number(corpus.n_labeled)} labeled`,
+        h("code", corpus.id),
+      ],
       actions: button("Delete corpus", () => deleteCorpus(corpus, models), { icon: "trash" }),
     }),
     h(

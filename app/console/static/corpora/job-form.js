@@ -13,6 +13,11 @@ const GRANULARITIES = [
   ["normal", "Normal"],
   ["finer", "Finer"],
 ];
+const UNITS = [
+  ["auto", "Automatic"],
+  ["conversation", "Conversations"],
+  ["utterance", "Each row alone"],
+];
 const METHOD_HINTS = {
   neighbors: "Quick, and needs no GPU.",
   cocoid: "Fine-tunes the encoder, which is slow without a GPU.",
@@ -58,6 +63,8 @@ export function jobForm({ corpus, models, methods, encoders, last = { granularit
       select("granularity", GRANULARITIES, last.granularity),
       "Steers the estimate to fewer or more.",
     ),
+    corpus.n_conversations > 0 &&
+      field("Unit", select("unit", UNITS), "By conversation, turns that ask for nothing are set aside."),
     models.length > 0 && baseField(models),
     problem,
     h("button.button.primary", { id: "start-job" }, "Start job"),

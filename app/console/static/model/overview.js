@@ -10,6 +10,7 @@ import { mapCard } from "./map/card.js";
 import { blankPeriod, changeView } from "./trends.js";
 
 const NEW_SHOWN = 6;
+const REASONS_SHOWN = 7;
 const RISERS_SHOWN = 3;
 
 export function overviewTab(workspace) {
@@ -18,8 +19,9 @@ export function overviewTab(workspace) {
   const counts = {
     "New intents": model.n_new,
     "Known intents": model.n_known,
-    Utterances: model.n_utterances,
+    ...(workspace.byConversation ? { Conversations: model.n_conversations } : { Utterances: model.n_utterances }),
     Unassigned: model.n_unassigned,
+    ...(model.n_set_aside && { "Set aside": model.n_set_aside }),
   };
   const rerun = h("a.button", { href: `#/corpora/${corpus.id}` }, "Start a job");
   return h(
@@ -31,7 +33,7 @@ export function overviewTab(workspace) {
       h("div.stack", figures(counts), map.element),
       h(
         "div.stack",
-        newIntents(workspace, map),
+        workspace.byConversation ? reasons(workspace, map) : newIntents(workspace, map),
         card(
           { title: "Rising" },
           lazy("div", () => risers(workspace, map)),
@@ -54,6 +56,17 @@ function entry(workspace, map, intentId, ...content) {
   );
 }
 
+function reasons(workspace, map) {
+  const every = [...workspace.byId.values()];
+  const entries = every.slice(0, REASONS_SHOWN).map(({ id, n_conversations, examples }) => {
+    const share = percent(n_conversations / (workspace.model.n_conversations || 1));
+    const size = h("span.muted", `${number(n_conversations)} · ${share}`);
+    return entry(workspace, map, id, size, h("span.example", examples[0]));
+  });
+  const all = h("a", { href: `${workspace.href}/intents` }, `See all ${number(every.length)}`);
+  return card({ title: "Reasons for contact", aside: entries.length < every.length && all }, entries);
+}
+
 function newIntents(workspace, map) {
   const shown = workspace.newIntents.slice(0, NEW_SHOWN);
   // The fewer the intents, the more room each has for examples.
@@ -74,8 +87,8 @@ async function risers(workspace, map) {
   if (!period) return empty("No timestamps", "Rows with a time show what is rising.");
   const blank = blankPeriod({ period, baseline });
   if (blank) return empty("Nothing to compare with", blank);
-  const rising = items.filter(({ change }) => change > 0).slice(0, RISERS_SHOWN);
-  if (!rising.length) return empty("Nothing is rising", `No intent gained share in ${days(period)}.`);
+  const rising = items.filter(({ is_rising }) => is_rising).slice(0, RISERS_SHOWN);
+  if (!rising.length) return empty("Nothing is rising", `No intent gained more share in ${days(period)} than chance gives.`);
   const trend = (item) =>
     h(
       "span.trend",

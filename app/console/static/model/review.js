@@ -7,6 +7,7 @@ import { button, form, suggestions } from "../widgets/controls.js";
 import { badge, tabs } from "../widgets/display.js";
 import { icon } from "../widgets/icons.js";
 import { empty, loadInto } from "../widgets/states.js";
+import { opener } from "./conversation.js";
 
 const [BATCH, LONGEST_QUEUE] = [25, 1000];
 const KINDS = {
@@ -106,17 +107,21 @@ async function queue(workspace, kind, reload) {
   return [
     h(
       "ul.review",
-      items.map((item) => row(item, setLabel)),
+      items.map((item) => row(workspace, item, setLabel)),
     ),
     h("footer.row.spread", tally, h("div.row", next)),
   ];
 }
 
-function row(item, setLabel) {
+function row(workspace, item, setLabel) {
   const answer = h("div.answer");
   const element = h(
     "li",
-    h("div", h("span.utterance", { id: `text-${item.id}` }, item.text), item.label && badge([icon("tag"), item.label])),
+    h(
+      "div",
+      h("div", { id: `text-${item.id}` }, opener(workspace, item.id, item.text)),
+      item.label && badge([icon("tag"), item.label]),
+    ),
     answer,
   );
 

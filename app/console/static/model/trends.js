@@ -10,6 +10,7 @@ import { badge, card, table } from "../widgets/display.js";
 import { empty, loadInto, notice } from "../widgets/states.js";
 
 const INTERVALS = ["day", "week", "month"].map((interval) => [interval, sentence(interval)]);
+const UNITS = ["conversation", "utterance"].map((unit) => [unit, sentence(`${unit}s`)]);
 
 export async function trendsTab(workspace, { query }) {
   const load = (chosen) => api.get(`${workspace.path}/trends`, chosen);
@@ -37,6 +38,7 @@ export async function trendsTab(workspace, { query }) {
     field("From", date("start")),
     field("To", date("end")),
     field("Bars", select("interval", INTERVALS, query.interval)),
+    workspace.model.n_conversations > 0 && field("Count", select("unit", UNITS, trends.unit)),
     h("button.button", "Compare"),
   );
   return h("div.stack", controls, results);
@@ -44,11 +46,17 @@ export async function trendsTab(workspace, { query }) {
 
 function resultsView(workspace, trends) {
   const { period, baseline, items } = trends;
+  const noun = trends.unit === "conversation" ? "conversation" : "row";
   const chart = h("div");
   const plot = (item) => fill(chart, volumeCard(workspace, trends, item));
   const widest = Math.max(...items.map(({ change }) => Math.abs(change))) || 1;
   const name = (item) =>
-    h("div.row", workspace.link(item.intent_id), item.intent_id && !item.known && badge("New", "new"));
+    h(
+      "div.row",
+      workspace.link(item.intent_id),
+      item.intent_id && !item.known && badge("New", "new"),
+      item.is_rising && badge("Rising", "live"),
+    );
   const volume = (item) =>
     h(
       "button.plot",
@@ -62,7 +70,7 @@ function resultsView(workspace, trends) {
   const columns = [
     ["Intent", name],
     ["Volume", volume, "optional"],
-    ["Rows", (item) => number(item.count), "number"],
+    [sentence(`${noun}s`), (item) => number(item.count), "number"],
   ];
   const blank = blankPeriod(trends);
   if (blank) {
@@ -82,7 +90,7 @@ function resultsView(workspace, trends) {
       "number",
     ],
   );
-  const describe = (each) => `${days(each)} (${count(each.n_utterances, "row")})`;
+  const describe = (each) => `${days(each)} (${count(each.count, noun)})`;
   return [
     plot(items[0]),
     card({ title: "Risers first", aside: `${describe(period)} against ${describe(baseline)}` }, table(columns, items)),
@@ -96,7 +104,7 @@ function volumeCard(workspace, { buckets, items, period }, item) {
     part: item.counts[index],
     marked: (buckets[index + 1] ?? "9999") > period.start,
   }));
-  const legend = h("div.row", workspace.tag(item.intent_id), h("span.intent.whole", "All rows"));
+  const legend = h("div.row", workspace.tag(item.intent_id), h("span.intent.whole", "All intents"));
   const chart = columnChart(`The volume of ${workspace.nameOf(item.intent_id)} over time`, columns);
   return card(
     { title: "Volume", aside: legend },
@@ -106,7 +114,7 @@ function volumeCard(workspace, { buckets, items, period }, item) {
 
 /** Why the periods cannot be compared, if so. Against no rows, every share would pass for a rise. */
 export function blankPeriod({ period, baseline }) {
-  const blank = [period, baseline].find(({ n_utterances }) => !n_utterances);
+  const blank = [period, baseline].find((each) => !each.count);
   return blank && `There are no rows in ${days(blank)}.`;
 }
 

@@ -27,6 +27,7 @@ export class Workspace {
     Object.assign(this, { model, corpus, aliases });
     this.path = `v1/models/${model.id}`;
     this.href = `#/models/${model.id}`;
+    this.byConversation = model.unit === "conversation";
     this.newIntents = intents.filter(({ known }) => !known);
     this.knownIntents = intents.filter(({ known }) => known);
     this.intents = [...this.newIntents, ...this.knownIntents];
@@ -38,6 +39,11 @@ export class Workspace {
   nameOf(intentId) {
     if (intentId === null) return NO_INTENT;
     return this.byId.get(intentId)?.name ?? "Added since this page loaded";
+  }
+
+  /** In the model's unit. */
+  sizeOf(intent) {
+    return this.byConversation ? intent.n_conversations : intent.size;
   }
 
   hrefOf(intentId) {
@@ -65,7 +71,8 @@ export class Workspace {
         headers: { "If-Match": `"${this.model.revision}"` },
       });
       this.model.revision = edit.revision;
-      toast(edit.warning ? `${edit.summary}. ${edit.warning}` : edit.summary, edit.in_force && button("Undo", () => this.undo(edit)));
+      const message = edit.warning ? `${edit.summary}. ${edit.warning}` : edit.summary;
+      toast(message, edit.in_force && button("Undo", () => this.undo(edit)));
       if (landing && location.hash === hash) history.replaceState(null, "", landing);
     } catch (error) {
       if (error.status !== 412) throw error;

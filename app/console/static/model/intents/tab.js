@@ -6,9 +6,12 @@ import { number } from "../../core/format.js";
 import { advance } from "../../core/router.js";
 import { searchBox } from "../../widgets/controls.js";
 import { empty, loadInto } from "../../widgets/states.js";
-import { everyRowView, intentView, unassignedView } from "./detail.js";
+import { conversationsView, everyRowView, intentView, setAsideView, unassignedView } from "./detail.js";
 
-const [UNASSIGNED, EVERY_ROW] = ["unassigned", "all"];
+const UNASSIGNED = "unassigned";
+const SET_ASIDE = "set-aside";
+const CONVERSATIONS = "conversations";
+const EVERY_ROW = "all";
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
 export async function intentsTab(workspace, { selected, query }) {
@@ -16,6 +19,8 @@ export async function intentsTab(workspace, { selected, query }) {
 
   async function view(id, search) {
     if (id === UNASSIGNED) return unassignedView(workspace, search);
+    if (id === SET_ASIDE) return setAsideView(workspace, search);
+    if (id === CONVERSATIONS) return conversationsView(workspace, search);
     if (id === EVERY_ROW) return everyRowView(workspace, search);
     const intent = workspace.byId.get(id) ?? dismissed.find((each) => each.id === id);
     if (intent) return intentView(workspace, intent, search);
@@ -78,7 +83,7 @@ function intentList(workspace, dismissed, selected, show) {
   }
 
   const group = (title, entries) => h("div.group", { role: "group", "aria-label": title }, h("h3", title), entries);
-  const live = ({ id, size, keywords }) => link(id, workspace.tag(id), size, keywords);
+  const live = (intent) => link(intent.id, workspace.tag(intent.id), workspace.sizeOf(intent), intent.keywords);
   const groups = h(
     "div.scroller",
     { id: "intent-list", onkeydown },
@@ -90,6 +95,9 @@ function intentList(workspace, dismissed, selected, show) {
     ),
     group("Other rows", [
       link(UNASSIGNED, h("span.intent", "Unassigned"), model.n_unassigned),
+      model.n_set_aside > 0 && link(SET_ASIDE, h("span.intent", "Set aside"), model.n_set_aside),
+      model.n_conversations > 0 &&
+        link(CONVERSATIONS, h("span.intent.whole", "All conversations"), model.n_conversations),
       link(EVERY_ROW, h("span.intent.whole", "All utterances"), model.n_utterances),
     ]),
     h("p.no-match.muted", "No intent has that name or keyword."),
