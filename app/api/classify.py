@@ -20,7 +20,9 @@ from models.inference.model import IntentModel
 router = APIRouter(prefix="/models/{model_id}", tags=["classify"])
 LiveText = Annotated[str, StringConstraints(max_length=Limits().text_length), AfterValidator(check_text)]
 MAX_TOP_K, MAX_MATCHES, MAX_ENTITIES = 1000, 1_000_000, 100
-MAX_TURNS, MAX_ALL_TURNS, MAX_CONVERSATION_LENGTH = 1000, 50_000, 200_000
+MAX_TURNS, MAX_CONVERSATION_LENGTH = 500, 40_000
+"""A conversation is read in one go, while other long requests wait."""
+MAX_ALL_TURNS = 50_000
 CUSTOMER_ROLES, AGENT_ROLES = ("user", "customer"), ("assistant", "agent")
 MATCHES_AT_ONCE = 2000
 """About a millisecond of the event loop's time."""

@@ -24,7 +24,7 @@ class ConversationRead(Read):
     request_utterance_id: int | None
     """The turn that gives the main reason; null if all were set aside."""
     text: str
-    """Of that turn, or else of the likeliest."""
+    """Of that turn, or else of the likeliest, cut at 1,000 characters."""
     confidence: float
     first_utterance_id: int
     timestamp: datetime | None

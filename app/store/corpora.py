@@ -1,14 +1,15 @@
 """Corpora and their rows."""
 
 from collections.abc import Collection, Iterator
+from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import Row, delete, select, update
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError
 from app.formats.text import listed
 from app.store import Store, lookup, purging
-from app.store.holdings import imported_label, in_corpus
+from app.store.holdings import FIELD_COLUMNS, imported_label, in_corpus
 from app.store.paging import Page, Paging, page, scan
 from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, State, Utterance
 from models.taxonomy.decisions import Labelings
@@ -25,12 +26,10 @@ def newest_first(store: Store, paging: Paging) -> Page[Corpus]:
         return page(session, query, [Corpus.created_at, Corpus.id], paging, descending=True)
 
 
-def utterances(store: Store, corpus_id: str, paging: Paging) -> Page[Utterance]:
+def utterances(store: Store, corpus_id: str, paging: Paging) -> Page[Row[Any]]:
     with store.database.reading() as session:
-        query = select(Utterance).where(
-            Utterance.corpus_id == lookup.corpus(session, corpus_id).id, in_corpus(corpus_id)
-        )
-        return page(session, query, [Utterance.id], paging)
+        own = (Utterance.corpus_id == lookup.corpus(session, corpus_id).id) & in_corpus(corpus_id)
+        return page(session, select(Utterance.id, *FIELD_COLUMNS).where(own), [Utterance.id], paging)
 
 
 def rows_at(store: Store, corpus_id: str, revision: int, labelings: Labelings) -> Iterator[tuple[int, str, str | None]]:

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import Select, literal, tuple_
+from sqlalchemy import Connection, Select, literal, tuple_
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from app.errors import InvalidError
@@ -19,6 +19,9 @@ from app.store.tables import Instant
 T = TypeVar("T")
 U = TypeVar("U")
 Column = InstrumentedAttribute[Any]
+MAX_CHARACTERS = 2**23
+"""Of the texts in one page, so that 10,000 of the longest rows are never in memory together."""
+FETCHED_AT_ONCE = 200
 BAD_CURSOR = "The cursor is not one that this list gave. Pass `next_cursor` unchanged, or leave it out."
 
 
@@ -52,9 +55,10 @@ def page(
         last = tuple_(*(literal(value, column.type) for value, column in zip(values, key, strict=True)))
         query = query.where(tuple_(*key) < last if descending else tuple_(*key) > last)
     query = query.add_columns(*(column.label(f"key_{index}") for index, column in enumerate(key)))
-    rows = session.execute(query.order_by(*(c.desc() if descending else c for c in key)).limit(paging.limit + 1)).all()
-    cursor = _encode(rows[paging.limit - 1][-len(key) :]) if len(rows) > paging.limit else None
-    return Page([row[0] if single else row for row in rows[: paging.limit]], cursor)
+    query = query.order_by(*(column.desc() if descending else column for column in key))
+    rows, has_more = _first_rows(session, query, paging.limit)
+    cursor = _encode(rows[-1][-len(key) :]) if has_more else None
+    return Page([row[0] if single else row for row in rows], cursor)
 
 
 def page_of_list(items: Sequence[T], paging: Paging) -> Page[T]:
@@ -69,11 +73,25 @@ def scan(database: Database, query: Select[*tuple[Any, ...]], key: Column) -> It
     rest = query
     while True:
         with database.reading() as session:
-            rows = session.connection().execute(rest.order_by(key).limit(CHUNK)).all()
+            rows, has_more = _first_rows(session.connection(), rest.order_by(key), CHUNK)
         yield from rows
-        if len(rows) < CHUNK:
+        if not has_more:
             return
         rest = query.where(key > rows[-1][0])
+
+
+def _first_rows(reader: Session | Connection, query: Select[*tuple[Any, ...]], limit: int) -> tuple[list[Any], bool]:
+    """Up to `limit` rows, or fewer where their texts are long, and whether any are left."""
+    rows: list[Any] = []
+    characters = 0
+    with reader.execute(query.limit(limit + 1), execution_options={"yield_per": FETCHED_AT_ONCE}) as result:
+        names = list(result.keys())
+        for row in result:
+            if len(rows) == limit or characters >= MAX_CHARACTERS:
+                return rows, True
+            rows.append(row)
+            characters += len(row[names.index("text")]) if "text" in names else 0
+    return rows, False
 
 
 def _encode(values: Sequence[Any]) -> str:

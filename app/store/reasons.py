@@ -5,13 +5,15 @@ from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from app.store import Store, members
 from app.store.members import MemberRow
 from app.store.paging import Page, Paging, page
-from app.store.tables import Member, Model
+from app.store.tables import Member, Model, Utterance
 from models.inference.reasons import JudgedTurn, main_turn, reason_turns
+
+TEXT_LENGTH = 1000
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ def in_upload_order(
     with store.database.reading() as session:
         numbers = page(session, wanted.distinct(), [Member.conversation], paging)
         turns = members.rows(model).where(store.database.among(Member.conversation, list(numbers.items)))
+        opening = func.substr(Utterance.text, 1, TEXT_LENGTH).label("text")
+        turns = turns.with_only_columns(*(opening if each.key == "text" else each for each in turns.selected_columns))
         rows = session.execute(turns.order_by(Member.conversation, Member.utterance_id))
         conversations = [_conversation(list(own)) for _, own in groupby(rows, attrgetter("conversation"))]
     return Page(conversations, numbers.next_cursor)

@@ -84,7 +84,7 @@ def heavy_requests(targets: Targets, texts: Iterator[str]) -> dict[str, Callable
         "classify the longest texts, in Chinese": lambda: classify(["我的卡还没有到请查询" * 10_000] * 110),
         "classify the longest texts, of digits": lambda: classify(["１２３４５" * 20_000] * 110),
         "classify the most matches": lambda: classify(["a"] * 10_000, top_k=100),
-        "classify the longest conversations": lambda: chats([[prose[at : at + 200] for at in range(1000)]] * 50),
+        "classify the longest conversations": lambda: chats([[prose[at : at + 200] for at in range(200)]] * 250),
         "classify 10,000 conversations": lambda: chats([lines[at : at + 5] for at in range(0, 50_000, 5)]),
         "parse a payload of many entities": lambda: parse("/buy" + json.dumps({"k" * 1000: [0] * 32_000})),
         "JSON of 3 MB of unknown keys": lambda: Request("POST", f"{model}/classify", _keys(250_000)),

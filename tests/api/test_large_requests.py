@@ -13,9 +13,10 @@ from pydantic import ValidationError, field_validator
 
 from app.api.bodies import SMALL_BODY, Room, with_large_bodies
 from app.api.common import Body
+from app.store import paging
 from tests.fixtures.client import ok, refused
 from tests.fixtures.servers import eventually
-from tests.fixtures.topics import sentences
+from tests.fixtures.topics import rows, sentences
 
 JSON = {"Content-Type": "application/json"}
 
@@ -151,3 +152,14 @@ def test_a_body_waits_for_room_while_a_smaller_one_passes():
     asyncio.run(together())
 
     assert events == ["first starts", "small starts", "first ends", "small ends", "second starts", "second ends"]
+
+
+def test_a_page_of_long_rows_ends_early_and_the_list_and_the_export_go_on(local, monkeypatch):
+    monkeypatch.setattr(paging, "MAX_CHARACTERS", 1000)
+    corpus = local.upload(rows())
+    page = ok(local.get(f"/v1/corpora/{corpus['id']}/utterances", params={"limit": 1000}))
+    lengths = [len(row["text"]) for row in page["items"]]
+
+    assert sum(lengths[:-1]) < 1000 <= sum(lengths)
+    assert [row["text"] for row in local.rows(corpus)] == [text for text, _ in rows()]
+    assert [row["text"] for row in local.export(local.discover(corpus))] == [text for text, _ in rows()]

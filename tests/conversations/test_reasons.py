@@ -101,7 +101,8 @@ def test_a_live_chat_gets_the_reasons_of_the_stored_one(desk):
         ({"texts": ["a"], "conversations": [[{"role": "user", "content": "a"}]]}, "either texts or conversations"),
         ({"conversations": [[]]}, "at least 1"),
         ({"conversations": [[{"role": "visitor", "content": "a"}]]}, "role"),
-        ({"conversations": [[{"role": "user", "content": "a"}] * 1001]}, "at most 1000"),
+        ({"conversations": [[{"role": "user", "content": "a"}] * 501]}, "at most 500"),
+        ({"conversations": [[{"role": "user", "content": "a" * 40_001}]]}, "40,000 characters"),
     ],
 )
 def test_a_malformed_conversation_is_refused(desk, body, cause):
