@@ -27,11 +27,12 @@ LONG_TURN = 200
 def find_requests(
     classifier: Classifier, texts: Sequence[str], embeddings: Floats, embed: Embed, *, only_main: bool = False
 ) -> dict[int, list[Passage]]:
-    """By row, a message's requests, the main one first. A message that cannot be cut has no entry."""
+    """By row, a message's requests, the main one first. A message that is not searched has no entry."""
     if not classifier.request_score:
         return {}
     reader = _Reader(classifier, classifier.request_score, embed)
     searches = reader.searches(texts, embeddings)
+    searches = {row: search for row, search in searches.items() if search.is_worth_it(classifier.stranger_fit)}
     if only_main:
         searches = {row: search for row, search in searches.items() if not search.whole_is_main}
     reader.look(searches.values(), Search.first_look)

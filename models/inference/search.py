@@ -12,6 +12,10 @@ LEADS = 3
 MAX_REQUESTS = 4
 MAX_CANDIDATES = 200
 """For further requests. Each is compared with every passage."""
+SURE, HOPELESS = 0.8, -0.25
+"""A message's standing, from 0 for a stranger's fit to 1 for a perfect one. Two requests in one fall between these."""
+SHORT_WORDS = 20
+"""So few cannot drown a request."""
 
 # The rest are in units of fit.
 LOOSE_END_COST = 0.03
@@ -60,6 +64,13 @@ class Search:
     def whole_is_main(self) -> bool:
         """Whether the main request is known before any passage is tried."""
         return self.whole.is_request and not self._may_hide_request
+
+    def is_worth_it(self, stranger_fit: float) -> bool:
+        """Not for a message that fits one intent very well, nor for a short one that is far from all."""
+        standing = (self.whole.fit - stranger_fit) / (1 - stranger_fit)
+        if self.whole_is_main:
+            return standing < SURE
+        return standing > HOPELESS or self.whole.span.n_words > SHORT_WORDS
 
     def first_look(self) -> list[Span]:
         if not self._may_hide_request:

@@ -15,7 +15,11 @@ MIN_WORDS = 20
 """A shorter text is kept whole."""
 SAMPLE = 300
 """So many long texts teach the score what the corpus's requests look like."""
+MIN_LONG_SHARE = 0.25
+"""With fewer long texts than this, the short ones have shown it already."""
 SHORT_SAMPLE = 1000
+ENOUGH_SHORT = 200
+"""So many short texts need no examples beside them."""
 WIDESPREAD = 0.25
 """With less small talk than this, only texts that look like it as a whole are worth a second encoding."""
 REPEAT_COST = 0.7
@@ -29,10 +33,12 @@ def gists(texts: Sequence[str], embeddings: Floats, embed: Embed, progress: Prog
     if not is_long.any():
         return {}
     judge = _Judge(embed, {texts[row]: embeddings[row] for row in evenly(np.flatnonzero(~is_long), SHORT_SAMPLE)})
-    sample = {row: Message.of(texts[row]) for row in evenly(np.flatnonzero(is_long), SAMPLE).tolist()}
-    judge.learn_from(list(sample.values()))
-    spared = sum(len(texts[row]) - len(gist) for row, gist in _trim(sample, judge).items())
-    is_widespread = spared > WIDESPREAD * sum(len(texts[row]) for row in sample)
+    is_widespread = False
+    if is_long.mean() > MIN_LONG_SHARE:
+        sample = {row: Message.of(texts[row]) for row in evenly(np.flatnonzero(is_long), SAMPLE).tolist()}
+        judge.learn_from(list(sample.values()))
+        spared = sum(len(texts[row]) - len(gist) for row, gist in _trim(sample, judge).items())
+        is_widespread = spared > WIDESPREAD * sum(len(texts[row]) for row in sample)
     rows = np.flatnonzero(is_long if is_widespread else is_long & (judge.score(texts, embeddings) < 0)).tolist()
     found: dict[int, str] = {}
     for start in range(0, len(rows), BLOCK):
@@ -56,9 +62,11 @@ class _Judge:
         self._embed, self._talk = embed, SmallTalk(embed)
         self._counts = Counter[str]()
         self._embedded: dict[str, Floats] = {}
-        examples = Examples.embedded_by(embed)
-        seeds = np.flatnonzero(examples.kinds == REQUEST).tolist()
-        self._requests = {examples.texts[row]: examples.embeddings[row] for row in seeds} | short_texts
+        self._requests = short_texts
+        if len(short_texts) < ENOUGH_SHORT:
+            examples = Examples.embedded_by(embed)
+            seeds = np.flatnonzero(examples.kinds == REQUEST).tolist()
+            self._requests = {examples.texts[row]: examples.embeddings[row] for row in seeds} | short_texts
         self._fit()
 
     def learn_from(self, messages: list[Message]) -> None:

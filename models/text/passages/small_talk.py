@@ -1,6 +1,7 @@
 """Tells a corpus's kind of text from small talk, of which small_talk.txt holds model-written examples."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from importlib.resources import files
 
 import numpy as np
@@ -12,11 +13,16 @@ Embed = Callable[[Sequence[str]], Floats]
 MAX_REQUESTS = 2000
 
 
+@lru_cache(maxsize=1)  # Two steps of a job ask for them.
+def _examples(embed: Embed) -> tuple[list[str], Floats]:
+    lines = files(__package__).joinpath("small_talk.txt").read_text(encoding="utf-8").splitlines()
+    texts = [line for line in lines if not line.startswith("#")]
+    return texts, embed(texts)
+
+
 class SmallTalk:
     def __init__(self, embed: Embed) -> None:
-        lines = files(__package__).joinpath("small_talk.txt").read_text(encoding="utf-8").splitlines()
-        self._texts = [line for line in lines if not line.startswith("#")]
-        self._embeddings = embed(self._texts)
+        self._texts, self._embeddings = _examples(embed)
 
     def score_against(self, requests: Sequence[str], embeddings: Floats) -> Score:
         """Positive for texts like these requests, and negative for small talk."""
