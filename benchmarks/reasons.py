@@ -17,7 +17,7 @@ from benchmarks.conversations import Found, figures, turn_labels
 from benchmarks.service import Service, parser, serving
 from intentscope import Corpus, Model
 
-LIVE_CHATS = 200
+LIVE_CHATS = 50
 
 
 def upload(service: Service, name: str, log: Sequence[Chat]) -> Corpus:

@@ -12,17 +12,37 @@ from safetensors.numpy import load_file, save_file
 from app.errors import DamagedError
 from app.store import Store, encoders
 from app.store.artifacts import Artifacts
+from app.store.keys import EXAMPLES
 from models.arrays import Floats, Ints
 from models.encoding.runtime import Encoder
 from models.encoding.source import EncoderSource
-from models.progress import Progress
-from models.text.corpus import ABSENT, Corpus
+from models.progress import SILENT, Progress
+from models.text.corpus import ABSENT, Corpus, keys_of
+from models.text.passages.small_talk import small_talk_examples
+from models.text.requests.examples import example_kinds
 
 SHARD, SHARD_TEXTS = "embeddings.safetensors", 16_384
+EXAMPLES_BYTES = 2**27
 
 
 def obtain_encoder(store: Store, source: EncoderSource, *, fp32: bool) -> tuple[str, Encoder]:
-    """The stored export of a pinned encoder and its key. It is downloaded and exported if there is no sound one."""
+    """The stored export of a pinned encoder and its key. It embeds the example sentences once, not in every job."""
+    key, encoder = _stored_or_exported(store, source, fp32=fp32)
+    texts = sorted({*example_kinds(), *small_talk_examples()})
+    no_rows = np.empty(0, np.int64)
+    examples = Corpus(texts, keys_of(texts), [], no_rows, no_rows, no_rows)
+    cache = EmbeddingCache(store.artifacts, EXAMPLES, version_of(source, encoder), EXAMPLES_BYTES)
+    encoder.remembered = dict(zip(texts, embed(examples, encoder, cache, SILENT)[0], strict=True))
+    return key, encoder
+
+
+def version_of(source: EncoderSource, encoder: Encoder) -> str:
+    """Vectors can be reused where this is the same."""
+    return f"{source.revision}-{encoder.precision}"
+
+
+def _stored_or_exported(store: Store, source: EncoderSource, *, fp32: bool) -> tuple[str, Encoder]:
+    """It is downloaded and exported if there is no sound export."""
     for key in encoders.exports_of(store, str(source.revision)):
         with suppress(DamagedError):
             return key, encoders.load(store, key, fp32=fp32, bulk=True)

@@ -23,7 +23,7 @@ from models.progress import Progress
 from models.taxonomy.history import History
 from models.text.conversations import Conversations
 from models.text.corpus import Corpus
-from worker.embedding import EmbeddingCache, embed, obtain_encoder
+from worker.embedding import EmbeddingCache, embed, obtain_encoder, version_of
 from worker.publishing import publish
 from worker.reporting import Checkpoints, Reporter
 
@@ -48,8 +48,7 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
 
     embedded = 0.06 if job.method in FINE_TUNING_METHODS else 0.7
     cache_bytes = settings.embedding_cache_mb * 2**20
-    version = f"{source.revision}-{encoder.precision}"
-    cache = EmbeddingCache(store.artifacts, keys.embeddings(job.corpus_id), version, cache_bytes)
+    cache = EmbeddingCache(store.artifacts, keys.embeddings(job.corpus_id), version_of(source, encoder), cache_bytes)
     embeddings, n_encoded = embed(corpus, encoder, cache, progress.part(0.01, embedded))
     if job.unit == "auto":
         job = lease.update(unit=unit_for(corpus, talks, encoder, embeddings))

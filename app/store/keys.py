@@ -3,6 +3,8 @@
 from app.store.tables import Model
 
 CORPORA, ENCODERS = "corpora", "encoders"
+EXAMPLES = "examples"
+"""The vectors of the built-in example sentences."""
 
 
 def encoder(revision: str) -> str:

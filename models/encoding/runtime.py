@@ -36,6 +36,8 @@ class Encoder:
         # Padding saves calls, but can change a vector's last bit, and a job's result must not depend on its batches.
         self._max_padding, self._min_tokens = (0, 0) if bulk else (LIVE_PADDING, LIVE_TOKENS)
         self._max_tokens = BATCH_TOKENS if bulk else LIVE_BATCH_TOKENS
+        self.remembered: dict[str, Floats] = {}
+        """Vectors from an earlier run. A call for none but these texts costs nothing."""
         probes = json.loads((folder / PROBES).read_text())
         expected = np.array(list(probes.values()))
         self.width: int = expected.shape[1]
@@ -55,6 +57,8 @@ class Encoder:
 
     def embed(self, texts: Sequence[str], progress: Progress = SILENT) -> Floats:
         """Unit vectors, (texts, width)."""
+        if len(texts) and all(text in self.remembered for text in texts):
+            return np.stack([self.remembered[text] for text in texts])
         rows = self.tokenizer.encode(texts)
         vectors = np.empty((len(rows), self.width), dtype=np.float32)
         batches = list(batches_by_length([len(row) for row in rows], self._max_tokens, self._max_padding))

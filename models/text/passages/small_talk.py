@@ -1,7 +1,6 @@
 """Tells a corpus's kind of text from small talk, of which small_talk.txt holds model-written examples."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from importlib.resources import files
 
 import numpy as np
@@ -13,16 +12,15 @@ Embed = Callable[[Sequence[str]], Floats]
 MAX_REQUESTS = 2000
 
 
-@lru_cache(maxsize=1)  # Two steps of a job ask for them.
-def _examples(embed: Embed) -> tuple[list[str], Floats]:
+def small_talk_examples() -> list[str]:
     lines = files(__package__).joinpath("small_talk.txt").read_text(encoding="utf-8").splitlines()
-    texts = [line for line in lines if not line.startswith("#")]
-    return texts, embed(texts)
+    return [line for line in lines if not line.startswith("#")]
 
 
 class SmallTalk:
     def __init__(self, embed: Embed) -> None:
-        self._texts, self._embeddings = _examples(embed)
+        self._texts = small_talk_examples()
+        self._embeddings = embed(self._texts)
 
     def score_against(self, requests: Sequence[str], embeddings: Floats) -> Score:
         """Positive for texts like these requests, and negative for small talk."""

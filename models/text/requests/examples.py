@@ -3,7 +3,6 @@
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from importlib.resources import files
 
 import numpy as np
@@ -20,9 +19,12 @@ class Examples:
     embeddings: Floats
     kinds: Ints  # REQUEST, ANSWER or PLEASANTRY.
 
-    @staticmethod
-    @lru_cache(maxsize=1)  # Several steps of a job ask for them.
-    def embedded_by(embed: Callable[[Sequence[str]], Floats]) -> "Examples":
-        languages = tomllib.loads(files(__package__).joinpath("examples.toml").read_text(encoding="utf-8"))
-        kinds = {text: KINDS.index(kind) for each in languages.values() for kind in each for text in each[kind]}
-        return Examples(list(kinds), embed(list(kinds)), np.array(list(kinds.values())))
+    @classmethod
+    def embedded_by(cls, embed: Callable[[Sequence[str]], Floats]) -> "Examples":
+        kinds = example_kinds()
+        return cls(list(kinds), embed(list(kinds)), np.array(list(kinds.values())))
+
+
+def example_kinds() -> dict[str, int]:
+    languages = tomllib.loads(files(__package__).joinpath("examples.toml").read_text(encoding="utf-8"))
+    return {text: KINDS.index(kind) for each in languages.values() for kind in each for text in each[kind]}
