@@ -169,7 +169,11 @@ class Model:
         self, conversations: Iterable[Sequence[Mapping[str, Any]]], *, top_k: int = 5, threshold: float | None = None
     ) -> Records[Classification]:
         """One result for each list of `{"role", "content"}`. Its `intent` is the main reason, and `intents` has all."""
-        given = [list(turns) for turns in conversations]
+        items: list[Any] = list(conversations)
+        is_one = bool(items) and isinstance(items[0], Mapping)
+        given = [list(turns) for turns in ([items] if is_one else items)]
+        if not all(isinstance(turn, Mapping) for turns in given for turn in turns):
+            raise InvalidError('A conversation is a list of turns, such as {"role": "user", "content": "hello"}.')
         sizes = [sum(len(turn.get("content") or "") + TURN_SIZE for turn in turns) for turns in given]
         answers = self._answers("conversations", given, sizes, top_k, threshold)
         texts = (" / ".join(turn.get("content") or "" for turn in turns) for turns in given)

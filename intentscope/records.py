@@ -300,7 +300,8 @@ class Classification(Record):
     ranking: list[Match]
 
     def _row(self) -> dict[str, Any]:
-        return {"Text": self.text, "Intent": self.intent_name or NO_INTENT, "Confidence": self.confidence}
+        intents = ", ".join(match.name for match in self.intents) or NO_INTENT
+        return {"Text": self.text, "Intent": intents, "Confidence": self.confidence}
 
 
 class Trend(Record):
@@ -321,7 +322,7 @@ class Trend(Record):
         return {
             "Intent": self.name or NO_INTENT,
             **counts,
-            "Change of share, points": 100.0 * self.change,
+            "Share, ± points": 100.0 * self.change,
             "Rising": self.is_rising,
         }
 
@@ -363,5 +364,7 @@ class Alias(Record):
 
 
 def id_of(thing: Any) -> Any:
-    """A record stands for its id."""
+    """A record stands for its id, and a conversation for the turn that gives its main reason, or else its first."""
+    if isinstance(thing, Conversation):
+        return thing.request_utterance_id or thing.first_utterance_id
     return thing["id"] if isinstance(thing, Mapping) else thing

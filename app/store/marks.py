@@ -75,6 +75,12 @@ def has_time_of_day(marks: Marks) -> Mask:
     return timed
 
 
+def minutes(marks: Marks) -> Ints:
+    """Each time without its seconds."""
+    whole: Ints = marks["time"] - marks["time"] % (60 * _MICROSECONDS)
+    return whole
+
+
 def has_id(marks: Marks) -> Mask:
     identified: Mask = marks["id"] != 0
     return identified

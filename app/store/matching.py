@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.store.marks import Marks, combined, content_keys, has_context, has_id, has_time_of_day, has_trusted_id
+from app.store.marks import Marks, combined, content_keys, has_context, has_id, has_time_of_day, has_trusted_id, minutes
 from models.arrays import Ints, Mask
 
 UNMATCHED = -1
@@ -21,11 +21,20 @@ class Matching:
         ids_agree = self._match_unchanged()
         self._match_content()
         self._match_revised(ids_agree)
+        self._match_minutes()
 
     @property
     def in_doubt(self) -> Mask:
         """The new rows that share their id with a row that is not taken for them."""
         return self._shares_id & self._is_open
+
+    @property
+    def simultaneous(self) -> Mask:
+        """The unmatched new rows that have the conversation and the very time of an unmatched old one."""
+        old, new = (combined(marks["conversation"], marks["time"]) for marks in (self.old, self.new))
+        has_seconds = minutes(self.new) != self.new["time"]
+        found: Mask = self._is_open & has_seconds & (self.new["conversation"] != 0) & np.isin(new, old[self._is_free])
+        return found
 
     def match_texts(self, old_rows: Mask, new_rows: Mask) -> None:
         """Match some rows by their text alone."""
@@ -76,6 +85,13 @@ class Matching:
         rewritten = ~same_text & ~moved & trusted & ids_name_rows
         rewritten |= ~same_text & same_moment & np.where(trusted, has_time_of_day(new), ids_agree)
         self._join(olds[resent | rewritten], news[resent | rewritten])
+
+    def _match_minutes(self) -> None:
+        """The same conversation, minute and text, where one side has no seconds, as a spreadsheet saves times."""
+        old, new = (combined(marks["conversation"], minutes(marks), marks["text"]) for marks in (self.old, self.new))
+        old_rows, new_rows = (has_time_of_day(marks) & ~has_trusted_id(marks) for marks in (self.old, self.new))
+        self._join(*self._pairs(old, new, old_rows & (minutes(self.old) == self.old["time"]), new_rows))
+        self._join(*self._pairs(old, new, old_rows, new_rows & (minutes(self.new) == self.new["time"])))
 
     def _both_trusted(self, olds: Ints, news: Ints) -> Mask:
         return has_trusted_id(self.old)[olds] & has_trusted_id(self.new)[news]

@@ -8,7 +8,17 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from app.store import Store, conversations, holdings, series
 from app.store.database import chunks
-from app.store.marks import MARK, Marks, content_keys, has_context, has_id, has_time_of_day, has_trusted_id, marks_of
+from app.store.marks import (
+    MARK,
+    Marks,
+    content_keys,
+    has_context,
+    has_id,
+    has_time_of_day,
+    has_trusted_id,
+    marks_of,
+    minutes,
+)
 from app.store.matching import UNMATCHED, Matching
 from app.store.places import Places, has_conversation
 from app.store.tables import Tombstone, Utterance
@@ -45,6 +55,8 @@ class Overlap:
     """New rows that have nothing to be matched by."""
     n_in_doubt: int
     """New rows that have the id of another row."""
+    n_simultaneous: int
+    """New rows that were said in the same second of a conversation as a row with another text."""
     n_by_date: int
     """Matched rows that have nothing but their text and a date."""
     n_namesakes: int
@@ -60,10 +72,11 @@ class Overlap:
 def find(store: Store, session: Session, corpus_id: str, uploaded: Uploaded, replaced: Ints) -> Overlap:
     """The upload is a correction of the `replaced` rows, so it has them where only the text agrees."""
     new, places = uploaded.marks, uploaded.places.copy()
-    places["series"], strangers, n_namesakes = _series(store, session, corpus_id, uploaded, replaced)
+    turns = conversations.with_keys(store, session, corpus_id, new["conversation"])
+    places["series"], strangers, n_namesakes = _series(store, session, corpus_id, uploaded, replaced, *turns)
     by_id = _having(store, session, corpus_id, Utterance.id_key, new["id"])
     by_content = _having(store, session, corpus_id, Utterance.content_key, content_keys(new))
-    ids = np.union1d(np.setdiff1d(np.append(by_id, by_content), strangers), replaced)
+    ids = np.union1d(np.setdiff1d(np.concatenate([by_id, by_content, turns[0]]), strangers), replaced)
     stored = [marks_of(corpus_id, rows) for rows in holdings.rows(store, session, ids)]
     tombstones, with_conversation = _tombstones(session, corpus_id)
     old = np.concatenate([tombstones, *stored])
@@ -92,6 +105,7 @@ def find(store: Store, session: Session, corpus_id: str, uploaded: Uploaded, rep
         is_rewritten=(new["text"][repeats] != partners["text"])[is_revised],
         n_bare=int((is_new & ~has_id(new) & ~has_context(new)).sum()),
         n_in_doubt=int((is_new & matching.in_doubt).sum()),
+        n_simultaneous=int((is_new & matching.simultaneous & ~has_id(new)).sum()),
         n_by_date=int((only_dated & ~has_id(new) & (matching.partners != UNMATCHED) & ~places["is_agent"]).sum()),
         n_namesakes=n_namesakes,
     )
@@ -103,11 +117,10 @@ def takes_id(new: Marks, stored: Marks) -> Mask:
 
 
 def _series(
-    store: Store, session: Session, corpus_id: str, uploaded: Uploaded, replaced: Ints
+    store: Store, session: Session, corpus_id: str, uploaded: Uploaded, replaced: Ints, ids: Ints, stored: Places
 ) -> tuple[Ints, Ints, int]:
     """Each row's series, the rows of other series that would match by chance, and how many ids get a new one."""
     new, is_spoken = uploaded.marks, ~uploaded.places["is_agent"]
-    ids, stored = conversations.with_keys(store, session, corpus_id, new["conversation"])
     if not (uploaded.counts_from_one or stored["series"].any()):
         return np.zeros(len(new), dtype=np.int64), ids[:0], 0
     old = np.concatenate([new[:0], *(marks_of(corpus_id, rows) for rows in holdings.rows(store, session, ids))])
@@ -140,8 +153,9 @@ def _goes_with_erased(uploaded: Uploaded, targets: Ints, erased: Marks) -> Mask:
 
 def _says_more(new: Marks, stored: Marks) -> Mask:
     differs: Mask = takes_id(new, stored) & (new["id"] != stored["id"])
-    for field in ("text", "conversation", "time"):
+    for field in ("text", "conversation"):
         differs |= (new[field] != 0) & (new[field] != stored[field])
+    differs |= (new["time"] != 0) & (new["time"] != stored["time"]) & (new["time"] != minutes(stored))
     return differs
 
 

@@ -136,6 +136,11 @@ def report_overlap(
             f"Rows added although an earlier row has their id: {overlap.n_in_doubt:,}. They differ from that row, and "
             "the id may be a ticket's or a row number. If it does identify a row, name its column in `id_column`."
         )
+    if overlap.n_simultaneous:
+        report.note(
+            f"Rows added although their conversation has another text at the same moment: {overlap.n_simultaneous:,}. "
+            "If they are redactions, both versions are now stored: replace the earlier import, or export message ids."
+        )
     if overlap.n_namesakes:
         report.note(
             f"Conversations kept apart from earlier ones with the same id: {overlap.n_namesakes:,}. The file's ids "

@@ -64,6 +64,21 @@ def test_a_conversation_is_read_by_its_id_or_by_one_of_its_rows(client):
     assert str(corpus).startswith("3 utterances in 2 conversations")
 
 
+def test_conversations_are_listed_opened_and_classified(client):
+    turns = [(f"c{number // 2}", text) for number, (text, _) in enumerate(rows())]
+    corpus = client.upload(pd.DataFrame(turns, columns=["conversation_id", "text"]))
+    model = corpus.discover(encoder="tiny", n_intents=4, unit="utterance")
+    [first] = model.conversations(limit=1)
+    both = [{"role": "user", "content": sentences(topic, 1)[0]} for topic in ("refund", "invoice")]
+    [result] = results = model.classify_conversations(both)
+
+    assert [turn.text for turn in corpus.conversation(first)] == [text for _, text in turns[:2]]
+    assert [match.name for match in result.intents] == [first.intent_name, model.assignments[-1].intent_name]
+    assert all(match.name in results._repr_html_() for match in result.intents)
+    with pytest.raises(InvalidError, match="list of turns"):
+        model.classify_conversations(["hello"])
+
+
 def test_labels_are_decisions_that_can_be_guarded_and_undone(client):
     corpus = client.upload(["one", "two"])
     [one, two], seen = corpus.utterances(), corpus.info.revision

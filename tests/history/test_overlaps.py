@@ -31,6 +31,8 @@ def month(number, *, timed=True):
 
 MESSAGES = [(f"t{ticket}", f"message {turn} of {ticket}") for ticket in range(10) for turn in range(5)]
 FOLLOW_UPS = [(f"t{ticket}", f"any news on {ticket}") for ticket in range(10)]
+TO_THE_SECOND = [("c", f"2026-01-05T01:01:{second}Z", text) for second, text in [(10, "hi"), (20, "ok"), (30, "ok")]]
+TO_THE_MINUTE = [(chat, at(1), text) for chat, _, text in TO_THE_SECOND]
 APPENDS = {
     "follow-ups to tickets": (IDS, MESSAGES, FOLLOW_UPS, 60),
     "follow-ups, one ticket having had one message": (IDS, MESSAGES[4:], FOLLOW_UPS, 56),
@@ -44,6 +46,9 @@ APPENDS = {
         [("7.0", at(0), "hi"), ("7.0", at(1), "so")],
         2,
     ),
+    "seconds that a spreadsheet dropped": (CHAT, TO_THE_SECOND, [*TO_THE_MINUTE, ("c", at(2), "bye")], 4),
+    "seconds that the first export lacked": (CHAT, TO_THE_MINUTE, TO_THE_SECOND, 3),
+    "one text twice in a minute": (CHAT, TO_THE_SECOND[1:2], TO_THE_SECOND[2:], 2),
     "fewer repeats of a day": (TIMED, [("thanks", "2026-01-05")] * 50, [("thanks", "2026-01-05")] * 2, 50),
     "more repeats of a day": (TIMED, [("thanks", "2026-01-05")] * 50, [("thanks", "2026-01-05")] * 52, 52),
     "months numbered from 1": (NUMBERED, month(1), month(2), 200),
@@ -103,6 +108,7 @@ def test_an_append_and_its_dry_run_count_each_row_once(local, header, first, sec
         (([("a", "one")], IDS), ([("one", at(0))], TIMED), "other id, conversation or time columns"),
         ((MESSAGES, IDS), (FOLLOW_UPS, IDS), "an earlier row has their id: 10"),
         (([("one", "2026-01-05")] * 2, TIMED), ([("one", "2026-01-05")], TIMED), "date and text alone: 1"),
+        ((TO_THE_SECOND, CHAT), ([(*TO_THE_SECOND[0][:2], "NAME")], CHAT), "at the same moment: 1"),
     ],
 )
 def test_what_is_in_doubt_is_said(local, first, second, note):
