@@ -18,6 +18,7 @@ MIN_LEAD_SHARE = 0.25  # Of a text's turns. A stock phrase that leads a conversa
 SURE = 1.0  # A turn that scores over this is a request wherever it stands.
 ALIKE = 0.75  # A pleasantry with this cosine to a labeled one is a request too, as "yeah" is beside "yes".
 MAX_ANCHORS = 512
+EARLY = -0.5  # So is one over this before the lead. Otherwise a clearer second request would hide the first.
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Finder:
         is_lead = np.zeros(len(scores), dtype=bool)
         is_lead[turns.best(np.minimum(scores, np.where(is_pleasantry, MIN_LEAD, SURE)))] = True
         is_request = scores > np.where(is_lead & ~is_pleasantry, MIN_LEAD, SURE)
+        is_request |= _before(is_lead, turns) & ~is_pleasantry & (scores > EARLY)
         like_a_labeled = (turns.embeddings @ self.anchors.T).max(axis=1, initial=0)[turns.turn_texts] > ALIKE
         is_request |= is_pleasantry & like_a_labeled & (scores > -np.inf)
         return Marks(scores, is_request, is_pleasantry, is_lead)
@@ -64,6 +66,12 @@ class Finder:
         scores[np.isin(keys, self.labeled)] = np.inf
         scores[np.isin(keys, self.dismissed)] = -np.inf
         return scores
+
+
+def _before(is_lead: Mask, turns: Turns) -> Mask:
+    leads = np.flatnonzero(is_lead)
+    before: Mask = np.arange(len(is_lead)) < leads[leads.searchsorted(turns.starts)]
+    return before
 
 
 def _self_taught(turns: Turns, lessons: Lessons) -> Score:

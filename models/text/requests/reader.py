@@ -25,14 +25,15 @@ class Requests:
     scores: Floats  # The finder's; infinite for a labeled text.
     is_request: Mask
     is_lead: Mask  # One for each conversation.
+    may_open: Mask  # Leads, and requests that are no pleasantry. The first of a conversation is its opener.
 
     def of_turns(self, turns: Turns) -> tuple[Mask, Ints]:
-        """Whether each turn is a request, and its rank in its conversation: the lead, what follows, then the rest."""
+        """Whether each turn is a request, and its rank in its conversation: the opener, what follows, then the rest."""
         is_request = np.zeros(len(turns.turn_texts), dtype=bool)
         is_request[self.turns] = self.is_request
-        leads = self.turns[self.is_lead]
-        own_leads = leads[leads.searchsorted(turns.starts)]
-        return is_request, (np.arange(len(is_request)) - own_leads) % (turns.ends - turns.starts)
+        openers = self.turns[self.may_open]
+        own_openers = openers[openers.searchsorted(turns.starts)]
+        return is_request, (np.arange(len(is_request)) - own_openers) % (turns.ends - turns.starts)
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class ConversationReader:
             scores=marks.scores[chosen],
             is_request=marks.is_request[chosen],
             is_lead=marks.is_lead[chosen],
+            may_open=(marks.is_lead | ~marks.is_pleasantry)[chosen],
         )
 
     def save(self, path: Path) -> None:

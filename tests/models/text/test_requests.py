@@ -70,6 +70,17 @@ def test_a_request_is_found_wherever_it_comes_and_the_first_leads(reader, turns_
     assert reader.read(live).is_lead.tolist() == [True, False]
 
 
+def test_a_weakly_worded_request_still_comes_first_when_a_clearer_one_follows(reader, turns_of):
+    live = turns_of([["hi", "the printer again", "I want to book a room"]])
+    first = reader.finder.find(live).scores[1]
+    request = replace(reader.finder.request, bias=reader.finder.request.bias - first)  # Its log odds are then 0.
+    doubtful = replace(reader, finder=replace(reader.finder, request=request))
+    is_request, ranks = doubtful.read(live).of_turns(live)
+
+    assert doubtful.finder.find(live).is_lead.tolist() == [False, False, True]
+    assert (is_request.tolist(), ranks.tolist()) == ([False, True, True], [2, 0, 1])
+
+
 def test_a_conversation_without_a_request_still_has_a_lead(reader, turns_of):
     requests = reader.read(turns_of([["hello", "thanks, bye"]]))
     assert (requests.is_lead.tolist(), requests.is_request.tolist()) == ([True], [False])
