@@ -97,11 +97,12 @@ function mapScene(workspace, points) {
     });
   }
 
-  const { n_texts } = workspace.model;
-  const shown =
+  const { n_texts, n_set_aside } = workspace.model;
+  const ofTexts =
     points.length < n_texts
       ? `A sample of ${number(points.length)} of ${count(n_texts, "text")}`
       : count(n_texts, "distinct text");
+  const shown = n_set_aside ? count(points.length, "request") : ofTexts;
   const footer = h(
     "footer.row.spread",
     h(
