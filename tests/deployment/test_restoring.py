@@ -116,8 +116,10 @@ def test_a_job_replaces_a_damaged_cache_and_encoder_but_fails_on_a_damaged_base(
         corpus = api.upload(rows())
         base = api.discover(corpus)
         for name in ("embeddings.safetensors", "encoder.onnx", "classifier.safetensors"):
-            [file] = (system.settings.data_dir / "artifacts").rglob(name)
-            flip_a_bit(file)
+            files = list((system.settings.data_dir / "artifacts").rglob(name))
+            assert files  # The corpus and the example sentences each have a cache.
+            for file in files:
+                flip_a_bit(file)
 
         job = api.finished(api.start_job(corpus, base_model_id=base))
         assert (job["status"], job["attempt"]) == ("failed", 1)
