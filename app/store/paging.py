@@ -86,11 +86,12 @@ def _first_rows(reader: Session | Connection, query: Select[*tuple[Any, ...]], l
     characters = 0
     with reader.execute(query.limit(limit + 1), execution_options={"yield_per": FETCHED_AT_ONCE}) as result:
         names = list(result.keys())
+        text_column = names.index("text") if "text" in names else None
         for row in result:
             if len(rows) == limit or characters >= MAX_CHARACTERS:
                 return rows, True
             rows.append(row)
-            characters += len(row[names.index("text")]) if "text" in names else 0
+            characters += 0 if text_column is None else len(row[text_column])
     return rows, False
 
 

@@ -81,9 +81,7 @@ def _judge(model: IntentModel, turns: Turns, embed: Embed) -> _Judged:
         is_request, ranks = requests.of_turns(turns)
         shifts = np.zeros_like(embeddings)
         shifts[requests.turns] = requests.shifts
-    texts, passages = (
-        turns.texts_of(np.arange(len(embeddings))),
-        [mains.get(text) for text in turns.turn_texts.tolist()],
-    )
+    texts = turns.texts_of(np.arange(len(embeddings)))
+    passages = [mains.get(text) for text in turns.turn_texts.tolist()]
     scores = score_by_passages(model.classifier, texts, embeddings, passages, shifts)
     return _Judged(model.route(scores, model.rekeying(turns.keys[turns.turn_texts]), ~is_request), is_request, ranks)

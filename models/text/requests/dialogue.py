@@ -6,7 +6,6 @@ import numpy as np
 
 from models.arrays import Floats, evenly, unit
 from models.text.requests.examples import REQUEST, Examples
-from models.text.requests.regression import ScoreFitter
 from models.text.requests.turns import Turns
 
 MAX_TURNS = 2000
@@ -23,8 +22,6 @@ def is_dialogue(turns: Turns, embed: Callable[[Sequence[str]], Floats]) -> bool:
     before, after = unit(embeddings - embeddings.mean(axis=(0, 1)))
     if (before * after).sum(axis=1).mean() > MIN_COHERENCE:
         return True
-    examples = Examples.embedded_by(embed)
-    fitter = ScoreFitter(examples.texts, examples.embeddings)
-    score = fitter.fit(np.arange(len(examples.texts)), examples.kinds == REQUEST)
+    score = Examples.embedded_by(embed).score_for(REQUEST)
     scores = score([turns.texts[text] for text in texts.ravel().tolist()], np.vstack(embeddings))
     return bool((scores < CLEARLY_NO_REQUEST).mean() >= MIN_OTHER_SHARE)

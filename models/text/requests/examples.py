@@ -8,6 +8,7 @@ from importlib.resources import files
 import numpy as np
 
 from models.arrays import Floats, Ints
+from models.text.requests.regression import Score, ScoreFitter
 
 KINDS = ("requests", "answers", "pleasantries")
 REQUEST, ANSWER, PLEASANTRY = range(len(KINDS))
@@ -23,6 +24,10 @@ class Examples:
     def embedded_by(cls, embed: Callable[[Sequence[str]], Floats]) -> "Examples":
         kinds = example_kinds()
         return cls(list(kinds), embed(list(kinds)), np.array(list(kinds.values())))
+
+    def score_for(self, kind: int) -> Score:
+        """Tells one kind from the others, by the examples alone."""
+        return ScoreFitter(self.texts, self.embeddings).fit(np.arange(len(self.texts)), self.kinds == kind)
 
 
 def example_kinds() -> dict[str, int]:

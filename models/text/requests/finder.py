@@ -42,8 +42,7 @@ class Finder:
     @classmethod
     def fit(cls, turns: Turns, examples: Examples, labeled: Mask, dismissed: Mask) -> "Finder":
         lessons = Lessons.of(examples, examples.kinds == REQUEST, turns.texts, turns.embeddings, labeled, dismissed)
-        fitter = ScoreFitter(examples.texts, examples.embeddings)
-        pleasantry = fitter.fit(np.arange(len(examples.kinds)), examples.kinds == PLEASANTRY)
+        pleasantry = examples.score_for(PLEASANTRY)
         taught = np.flatnonzero(labeled)
         pleasant = pleasantry([turns.texts[text] for text in taught.tolist()], turns.embeddings[taught]) > 0
         anchors = turns.embeddings[evenly(taught[pleasant], MAX_ANCHORS)]
