@@ -4,7 +4,7 @@ from sqlalchemy import delete
 from app.store import Store
 from app.store.tables import Delivery, Utterance
 from tests.fixtures.client import ok, refused
-from tests.fixtures.deployments import traces
+from tests.fixtures.deployments import stored_paths, traces
 from tests.fixtures.topics import rows
 
 
@@ -26,7 +26,7 @@ def test_erasing_and_deleting_leave_no_text_behind(api, deployment):
     ok(api.delete("/v1/aliases/holder"), 204)
     ok(api.delete(path, params={"cascade": True}), 204)
     assert traces(deployment, "corpusword") == []
-    assert not list(deployment.settings.data_dir.rglob(corpus["id"]))
+    assert corpus["id"] not in [each.name for each in stored_paths(deployment)]
     refused(api.post(f"/v1/models/{model}/classify", json={"texts": ["refund"]}), 404)
 
 
@@ -49,7 +49,7 @@ def test_a_model_and_then_its_job_and_corpus_can_be_deleted_one_by_one(api, depl
     for path in (f"/v1/models/{model}", f"/v1/jobs/{job['id']}", f"/v1/corpora/{corpus['id']}"):
         ok(api.delete(path), 204)
         refused(api.get(path), 404)
-        assert not list(deployment.settings.data_dir.rglob(model))
+        assert model not in [each.name for each in stored_paths(deployment)]
 
 
 @pytest.mark.parametrize(
