@@ -15,6 +15,7 @@ class ReaderOptions(TypedDict, total=False):
     conversation_column: str | int | None
     time_column: str | int | None
     id_column: str | int | None
+    metadata_columns: str | list[str] | None
     customer: str | list[str] | None
     agent: str | list[str] | None
     turns: Literal["all", "first"]
@@ -64,7 +65,9 @@ def as_form(given: Mapping[str, Any]) -> dict[str, str]:
     """Reader options as the fields of a form. A column that is None is not read, as `none` says over HTTP."""
     form = {}
     for name, value in given.items():
-        if isinstance(value, list | tuple):
+        if name == "metadata_columns" and not value:
+            form[name] = "none"
+        elif isinstance(value, list | tuple):
             form[name] = ",".join(map(str, value))
         elif value is not None:
             form[name] = str(value)

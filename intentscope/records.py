@@ -85,6 +85,7 @@ def _parser(hint: Any) -> Callable[[Any], Any] | None:
 class Report(Record):
     format: str | None
     columns: dict[str, str]
+    metadata_columns: list[str]
     other_columns: list[str]
     n_rows: int
     n_utterances: int
@@ -141,6 +142,7 @@ class Utterance(Record):
     external_id: str | None
     conversation_id: str | None
     timestamp: datetime | None
+    metadata: dict[str, str | float]
 
     def _row(self) -> dict[str, Any]:
         return {"Id": str(self.get("id", "")), "Text": self.text, "Label": self.label}

@@ -2,11 +2,11 @@ from datetime import datetime
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Query
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from app.api.common import MAX_BATCH, Body, Id, Listing, PagingDep, Read, ServiceDep, StoreDep, UtteranceId
 from app.errors import InvalidError
-from app.formats.records import PublicFields, Role
+from app.formats.records import Metadata, PublicFields, Role
 from app.store import conversations, corpora, erasing, imports
 from app.store.imports import Imported
 from app.store.uploads import ImportReport, Source
@@ -56,6 +56,10 @@ class ImportRead(Read):
 
 class UtteranceFields(Read, PublicFields):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    metadata: Annotated[Metadata, BeforeValidator(lambda stored: stored or {})] = Field(
+        {}, examples=[{"channel": "web", "csat": 4}]
+    )
 
 
 class UtteranceRead(UtteranceFields):

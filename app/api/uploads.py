@@ -1,22 +1,29 @@
 """The routes that bring rows in."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response, UploadFile
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from app.api.common import Body, IdempotencyKey, Name, Read, StoreDep
 from app.api.corpora import CorpusRead, UtteranceFields
 from app.errors import InvalidError
 from app.formats.options import ReaderOptions
 from app.formats.reading import accept, read
-from app.formats.records import AGENT, CUSTOMER, PublicFields
+from app.formats.records import (
+    AGENT,
+    CUSTOMER,
+    METADATA_FIELDS,
+    METADATA_NAME_LENGTH,
+    METADATA_VALUE_LENGTH,
+    PublicFields,
+)
 from app.formats.rows import Row
 from app.formats.speakers import role_of
-from app.formats.text import storable
+from app.formats.text import check_text, storable
 from app.store import Store, imports
 from app.store.uploads import ImportReport, Upload
 
@@ -31,11 +38,14 @@ class FileForm(ReaderOptions):
     file: UploadFile | None = None
     dry_run: bool = Field(False, description="Show what would be read, and store nothing.")
 
-    def upload(self, idempotency_key: str | None = None, *, required: bool = True) -> Upload:
+    def upload(
+        self, idempotency_key: str | None = None, *, required: bool = True, familiar_fields: Collection[str] = ()
+    ) -> Upload:
         report = ImportReport()
         if self.file:
             filename = storable(self.file.filename or "")[-200:]
-            return Upload("file", read(self.file.file, filename, self, report), report, filename, idempotency_key)
+            rows = read(self.file.file, filename, self, report, familiar_fields=familiar_fields)
+            return Upload("file", rows, report, filename, idempotency_key)
         if required:
             raise InvalidError("There is no file. Send it as the form's field `file`, as in `curl -F file=@log.csv`.")
         return Upload("api", [], report, None, idempotency_key)
@@ -46,6 +56,32 @@ class CorpusForm(FileForm):
 
 
 _Role = Annotated[Literal["customer", "agent", "user", "assistant"], AfterValidator(lambda name: role_of(name))]
+_FieldName = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=METADATA_NAME_LENGTH),
+    AfterValidator(check_text),
+]
+_LARGEST_EXACT = 2**53
+
+
+def _field_value(value: object) -> object:
+    """One check with one message, where a union would fail once for each of its types."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str) and len(value) <= METADATA_VALUE_LENGTH:
+        return check_text(value).strip() or None
+    if isinstance(value, int | float) and abs(value) <= _LARGEST_EXACT:
+        return int(value) if value == int(value) else value
+    if value is not None:
+        raise ValueError(f"must be a text of up to {METADATA_VALUE_LENGTH} characters, or a number up to 2^53")
+    return None
+
+
+_Metadata = Annotated[
+    dict[_FieldName, Annotated[str | int | float | None, BeforeValidator(_field_value)]],
+    Field(max_length=METADATA_FIELDS, fail_fast=True, examples=[{"channel": "web", "csat": 4}]),
+    AfterValidator(lambda fields: {name: value for name, value in fields.items() if value is not None} or None),
+]
 
 
 class UtteranceCreate(Body, PublicFields):
@@ -53,6 +89,8 @@ class UtteranceCreate(Body, PublicFields):
 
     role: _Role = CUSTOMER
     """An agent's, or assistant's, turn is kept as context if it has a `conversation_id`."""
+    metadata: _Metadata | None = None
+    """Texts and numbers to filter and break down by. All of it is kept."""
 
     @model_validator(mode="after")
     def _only_utterances_have_labels(self) -> Self:
@@ -96,9 +134,12 @@ def _preview(upload: Upload, use_up: Callable[[Upload], object]) -> Preview:
 def _append(
     store: Store, corpus_id: str, form: FileForm, idempotency_key: str | None, replacing: str | None = None
 ) -> CorpusRead | Preview:
+    upload = form.upload(
+        idempotency_key, familiar_fields=imports.metadata_fields(store, corpus_id, replacing=replacing)
+    )
     if form.dry_run:
-        return _preview(form.upload(), lambda upload: imports.rehearse(store, corpus_id, upload, replacing=replacing))
-    return CorpusRead.of(imports.append(store, corpus_id, form.upload(idempotency_key), replacing=replacing))
+        return _preview(upload, lambda watched: imports.rehearse(store, corpus_id, watched, replacing=replacing))
+    return CorpusRead.of(imports.append(store, corpus_id, upload, replacing=replacing))
 
 
 async def _only_a_form(request: Request) -> None:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from app.formats.errors import FormatError, TooLargeError
 from app.formats.limits import Limits
-from app.formats.records import AGENT
+from app.formats.records import AGENT, METADATA_FIELDS, Metadata
 from app.formats.report import MAX_LISTED, Conflict, Report
 from app.formats.rows import Row
 from app.formats.speakers import AGENTS_TURN
@@ -25,6 +25,7 @@ def counted(rows: Iterable[Row], limits: Limits) -> Iterator[Row]:
 
 def checked(rows: Iterable[Row], report: Report, limits: Limits) -> Iterator[Row]:
     labels = _Labels(report, limits)
+    fields: set[str] = set()
     for row in rows:
         if reason := row.skip or (_tidy_agents_turn if row.role == AGENT else _tidy)(row, limits):
             report.skip(reason, row.place)
@@ -35,7 +36,17 @@ def checked(rows: Iterable[Row], report: Report, limits: Limits) -> Iterator[Row
             report.n_agent_turns += 1
         else:
             report.n_utterances += 1
+        if row.metadata and not row.metadata.keys() <= fields:
+            fields |= row.metadata.keys()
+            _report_metadata(row.metadata, report)
         yield row
+    report.other_columns = [name for name in report.other_columns if name.removeprefix("metadata.") not in fields]
+
+
+def _report_metadata(metadata: Metadata, report: Report) -> None:
+    report.metadata_columns = list(dict.fromkeys([*report.metadata_columns, *metadata]))
+    if len(report.metadata_columns) > METADATA_FIELDS:
+        raise FormatError(f"The rows have over {METADATA_FIELDS} different fields of metadata. Send fewer.")
 
 
 def _tidy(row: Row, limits: Limits) -> str | None:

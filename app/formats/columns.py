@@ -30,6 +30,8 @@ class Columns:
         self._speakers: Speakers | None = None
         self._id_is_trusted = False
         self.positions: dict[str, int] = {}
+        self.others: dict[str, int] = {}
+        """The position of each column that may become metadata."""
 
     def find(self, header: Sequence[str], sample: Sequence[Sequence[str]], **given: int) -> None:
         """Give a column to each purpose that has none yet. Every row of `sample` is as wide as `header`."""
@@ -56,11 +58,12 @@ class Columns:
         )
         shown = [storable(name[:100]) or f"column {number}" for number, name in enumerate(header, 1)]
         report.columns = {purpose: shown[position] for purpose, position in self.positions.items()}
-        unused = (name for position, name in enumerate(shown) if position not in self.positions.values())
+        unused = {name: position for position, name in enumerate(shown) if position not in self.positions.values()}
         report.other_columns = list(unused)[:MAX_LISTED]
+        self.others = {name: position for position, name in enumerate(shown)} if options.metadata_columns else unused
 
-    def row(self, place: str, values: Mapping[str, str]) -> Row:
-        """Make a row from the value for each purpose that has a column."""
+    def row(self, place: str, values: Mapping[str, str], others: Mapping[str, str]) -> Row:
+        """Make a row from the value for each purpose that has a column, and from its other columns."""
         time = date_and_time(values["time"], values["time_of_day"]) if "time_of_day" in values else values.get("time")
         role, skip = self._speakers.sort(values["speaker"]) if self._speakers else (CUSTOMER, None)
         return Row(
@@ -72,6 +75,7 @@ class Columns:
             time=time,
             id_is_trusted=self._id_is_trusted,
             role=role,
+            others=others,
             skip=skip,
         )
 

@@ -59,6 +59,21 @@ TIME_OF_DAY = _tiers(r"time|timeofday|(uhr)?zeit|hora|heure")
 """Beside a column of dates."""
 ID = _tiers(r"externalid", r"(message|msg|utterance|comment|event|request|tweet)id|uuid", r"id")
 TRAINING_SET_EXTRA = re.compile(r"|id|idx|index|unnamed0|split|lang|language|locale")
+_FACET = re.compile(
+    r"channel|source|platform|device|browser|product|brand|plan|tier|segment|country|region|market|language|locale"
+    r"|status|priority|type|category|topic|queue|team|group|department|csat|nps|satisfaction|rating|score|sentiment"
+)
+_PERSON = (
+    "customer|client|user|visitor|caller|contact|requester|submitter|member|patient|person|account|employee|agent"
+    "|assignee|owner|operator|rep|author|sender|recipient|from|to|cc|bcc|by|kunde|cliente"
+)
+_PERSONAL = re.compile(
+    rf"((first|last|full|given|family|middle|sur|nick|display|screen|real|profile|vor|nach) ?)?(name|nom|nombre|nome)"
+    rf"|(.* )?({_PERSON})s? ?((first|last|full|display) ?)?(names?|ids?|number|no|handle)?"
+    r"|(.* )?(e ?mail|(tele)?phone|tel|mobile|add?ress?e?|street|post(al)? ?code|zip( ?code)?|ip|iban|ssn|passport"
+    r"|(date of )?birth(day|date)?|dob|password|pin|token|secret|(first|last|full|sur) ?name)( .*)?"
+)
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 _PURPOSES = {
     "text": TEXT,
@@ -93,6 +108,22 @@ def is_text(name: str) -> bool:
 def is_message(name: str) -> bool:
     """Whether this names an utterance for certain, unlike `title` or `description`."""
     return is_text(name) and bool(best(TEXT[:2], [name_key(name)]))
+
+
+def may_be_metadata(name: str) -> bool:
+    """Not if it has no name, or by its name holds a text, an id, a time, or who someone is."""
+    words = _words(name)
+    is_structural = purpose_of(name) in ("text", "conversation", "time", "id") or words[:1] == ["unnamed"]
+    return bool(words) and not is_structural and not _PERSONAL.fullmatch(" ".join(words))
+
+
+def is_facet(name: str) -> bool:
+    """Whether rows are usually broken down by a column of this name, so that even a few of them show it to be so."""
+    return any(map(_FACET.fullmatch, _words(name)))
+
+
+def _words(name: str) -> list[str]:
+    return _WORD_BREAK.sub(" ", name[:_LONGEST]).casefold().split()
 
 
 def best(tiers: Tiers, keys: Sequence[str]) -> list[int]:

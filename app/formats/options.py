@@ -27,6 +27,11 @@ class ReaderOptions(BaseModel):
     id_column: str | None = Field(
         None, description="The column that identifies a row across overlapping exports, or `none`."
     )
+    metadata_columns: str | None = Field(
+        None,
+        description="The columns to keep as metadata, separated by commas, or `none`. "
+        "By default those with few values, such as a channel or a score.",
+    )
     turns: Literal["all", "first"] = Field(
         "all", description="`first` keeps only each conversation's opening request, passing over a bare greeting."
     )

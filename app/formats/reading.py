@@ -1,12 +1,13 @@
 """From a file to its utterances: find the format, read the rows, then date, choose and check them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, BinaryIO
 
 from app.formats.checking import checked, counted
 from app.formats.errors import FormatError
 from app.formats.limits import DEFAULT_LIMITS, Limits
+from app.formats.metadata import with_metadata
 from app.formats.openings import openings
 from app.formats.options import ReaderOptions
 from app.formats.readers import find_format
@@ -18,15 +19,21 @@ from app.formats.times import dated
 
 
 def read(
-    file: BinaryIO, filename: str, options: ReaderOptions, report: Report, limits: Limits = DEFAULT_LIMITS
+    file: BinaryIO,
+    filename: str,
+    options: ReaderOptions,
+    report: Report,
+    limits: Limits = DEFAULT_LIMITS,
+    familiar_fields: Collection[str] = (),
 ) -> Iterator[Row]:
     """Stream the utterances and agents' turns of a seekable file, filling `report` on the way.
 
+    The `familiar_fields` are those of the corpus's metadata, which a file keeps however few rows it has.
     A `FormatError` can come after any number of utterances, so keep none until the last has arrived.
     """
     source = Source(file, options, report, limits)
     try:
-        yield from checked(_rows(source, filename), report, limits)
+        yield from checked(_rows(source, filename, familiar_fields), report, limits)
     except UnicodeError as error:
         raise FormatError(
             f"The file is not {source.encoding} text{_undecodable_place(source)}. "
@@ -50,7 +57,7 @@ def accept(given: Iterable[Mapping[str, Any]], report: Report, limits: Limits = 
     return checked(counted(rows, limits), report, limits)
 
 
-def _rows(source: Source, filename: str) -> Iterator[Row]:
+def _rows(source: Source, filename: str, familiar_fields: Collection[str]) -> Iterator[Row]:
     source.report.format, reader = find_format(source, filename)
 
     def undated(source: Source) -> Iterator[Row]:
@@ -59,9 +66,10 @@ def _rows(source: Source, filename: str) -> Iterator[Row]:
     def rows(source: Source) -> Iterator[Row]:
         return dated(undated(source), source, look_ahead=lambda: undated(source.unreported()))
 
+    chosen = rows(source)
     if source.options.turns == "first":
-        return openings(rows(source), look_ahead=rows(source.unreported()))
-    return rows(source)
+        chosen = openings(chosen, look_ahead=rows(source.unreported()))
+    return with_metadata(chosen, source, lambda: undated(source.unreported()), familiar_fields)
 
 
 def _undecodable_place(source: Source) -> str:

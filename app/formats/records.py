@@ -13,6 +13,9 @@ Role = Literal["customer", "agent"]
 CUSTOMER: Final = "customer"
 AGENT: Final = "agent"
 
+Metadata = dict[str, str | int | float]
+METADATA_FIELDS, METADATA_NAME_LENGTH, METADATA_VALUE_LENGTH = 32, 100, 200
+
 _Text = Annotated[str, AfterValidator(check_text)]
 _Id = Annotated[str, Field(min_length=1, max_length=255), AfterValidator(check_text)]
 _ForeignId = Annotated[_Id | None, BeforeValidator(lambda value: str(value) if type(value) is int else value or None)]
@@ -35,6 +38,8 @@ class Utterance(PublicFields):
     """False for an id from a column such as `id` or `ticket_id`, which may only number a file's rows."""
     role: Role = CUSTOMER
     """An agent's turn travels and is stored like an utterance, but is only context."""
+    metadata: Metadata | None = None
+    """A file's other columns. Never empty."""
 
 
 PUBLIC_FIELDS = tuple(field.name for field in fields(PublicFields))

@@ -23,6 +23,7 @@ class Report(BaseModel):
     encoding: str | None = Field(None, description="The text encoding that the file was read in.")
     sheet: str | None = Field(None, description="The workbook's sheet that was read.")
     columns: dict[str, str] = Field({}, description="The column or field used for each purpose.")
+    metadata_columns: list[str] = Field([], description="The columns or fields that were kept as metadata.")
     other_columns: list[str] = Field([], description="The columns or fields that were not used.")
     n_rows: int = Field(0, description="Rows or turns found, kept or skipped.")
     n_utterances: int = Field(0, description="Rows kept as utterances.")

@@ -1,5 +1,6 @@
 """What a reader finds, before it is checked and counted."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from app.formats.ids import plain_id
@@ -17,6 +18,8 @@ class Row(Utterance):
     """Its number within its record, if that holds several."""
     dialogue: int | None = None
     """The reader's own number for the list of turns that it stands in: a conversation, even if it has no id."""
+    others: Mapping[str, str] | None = None
+    """The columns that may become its metadata, as written."""
     skip: str | None = None
     """Why this is not kept."""
 

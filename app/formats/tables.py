@@ -73,7 +73,8 @@ def _rows(lines: Iterable[Line], header: list[str], columns: Columns, delimited:
             )
         else:
             cells += [""] * (width - len(cells))
-            yield columns.row(place, {purpose: cells[position] for purpose, position in columns.positions.items()})
+            values = {purpose: cells[position] for purpose, position in columns.positions.items()}
+            yield columns.row(place, values, {name: cells[position] for name, position in columns.others.items()})
 
 
 def _padded(cells: list[str], width: int) -> list[str]:

@@ -12,7 +12,10 @@ PIECE_ROWS, PIECE_CHARACTERS = 30_000, 2**24
 
 
 class Digest:
-    """Of the utterances, and after a colon of their context: agents' turns, and conversations that have no id."""
+    """Of the utterances, and after a colon of their context: agents' turns, and conversations that have no id.
+
+    After a plus sign comes that of their metadata.
+    """
 
     def __init__(self) -> None:
         self.value = ""
@@ -20,6 +23,7 @@ class Digest:
 
     def watch(self, rows: Iterable[Row]) -> Iterator[Row]:
         utterances, context, has_context = hashlib.sha256(), hashlib.sha256(), False
+        metadata, has_metadata = hashlib.sha256(), False
         piece: list[Any] = []
         characters = 0
         for number, row in enumerate(rows):
@@ -32,11 +36,19 @@ class Digest:
             if row.role != CUSTOMER or (row.dialogue and not row.conversation_id):
                 context.update(repr((number, row.conversation_id or row.dialogue, public_values_of(row))).encode())
                 has_context = True
+            if row.metadata:
+                metadata.update(repr((number, sorted(row.metadata.items()))).encode())
+                has_metadata = True
             yield row
         if piece:
             utterances.update(repr(piece).encode())
         self.value = f"{utterances.hexdigest()}:{context.hexdigest()}" if has_context else utterances.hexdigest()
+        self.value += f"+{metadata.hexdigest()}" if has_metadata else ""
+
+
+def without_metadata(digest: str) -> str:
+    return digest.partition("+")[0]
 
 
 def without_context(digest: str) -> str:
-    return digest.partition(":")[0]
+    return without_metadata(digest).partition(":")[0]

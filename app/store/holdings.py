@@ -1,5 +1,6 @@
 """Which rows a corpus holds, through which imports and under which labels, and the counts of all that."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,14 +12,17 @@ from sqlalchemy.orm import Session, aliased
 
 from app.errors import InvalidError, NotFoundError
 from app.formats.limits import Limits
-from app.formats.records import AGENT, CUSTOMER, FIELDS
+from app.formats.records import AGENT, CUSTOMER, FIELDS, METADATA_FIELDS
 from app.formats.text import listed
 from app.store import Store
 from app.store.database import chunks
 from app.store.tables import Corpus, Delivery, Import, Labeling, State, Utterance
 from models.arrays import Ints
 
-FIELD_COLUMNS = tuple(getattr(Utterance, name) for name in FIELDS)
+# SQLAlchemy keeps the name `metadata` for itself.
+FIELD_COLUMNS = tuple(
+    Utterance.other_columns.label(name) if name == "metadata" else getattr(Utterance, name) for name in FIELDS
+)
 Tally = Counter[tuple[str, Any]]
 """Rows by ("label", the label), or by (a count of `Import`, that import's revision)."""
 
@@ -118,6 +122,20 @@ def add_up(session: Session, corpus: Corpus, change: Tally) -> None:
             counted = update(Import).where(Import.corpus_id == corpus.id, Import.revision == key)
             session.execute(counted.values({count: getattr(Import, count) + n_rows}))
     corpus.labels = dict(sorted((label, n_rows) for label, n_rows in labels.items() if label and n_rows))
+
+
+def metadata_fields(session: Session, corpus_id: str, besides: str | None = None) -> list[str]:
+    """Those that the corpus's imports have kept, in alphabetical order."""
+    kept = select(Import.report["metadata_columns"].as_string()).where(published_in(corpus_id), Import.id != besides)
+    return sorted({name for names in session.scalars(kept.distinct()) for name in json.loads(names or "[]")})
+
+
+def check_metadata(session: Session, corpus_id: str) -> None:
+    if len(fields := metadata_fields(session, corpus_id)) > METADATA_FIELDS:
+        raise InvalidError(
+            f"The corpus would have over {METADATA_FIELDS} fields of metadata: {listed(fields)}. "
+            "Send fewer, or name those to keep in `metadata_columns`."
+        )
 
 
 def check_labels(corpus: Corpus) -> None:

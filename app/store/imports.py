@@ -4,7 +4,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, or_, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -89,6 +89,11 @@ def oldest_first(store: Store, corpus_id: str, paging: Paging) -> Page[Import]:
         return page(session, query, [Import.created_at, Import.id], paging)
 
 
+def metadata_fields(store: Store, corpus_id: str, *, replacing: str | None = None) -> list[str]:
+    with store.database.reading() as session:
+        return holdings.metadata_fields(session, corpus_id, besides=replacing)
+
+
 def with_latest_report(store: Store, corpus: Corpus) -> Imported:
     with store.database.reading() as session:
         uploaded = select(Import).where(published_in(corpus.id), Import.source != traffic.SOURCE)
@@ -135,6 +140,8 @@ def _try_to_append(
         with holdings.recounting(store, session, corpus, np.sort(overlap.repeated)):
             row = _publish(session, corpus, staged)
         revising.revise(store, session, corpus, spool, overlap)
+        if upload.report.metadata_columns or replacing:
+            revising.revise_metadata(store, session, spool, overlap, is_replacing=bool(replacing))
         weaving.apply(session, corpus, weave)
         if replacing:
             _withdraw(store, session, corpus, replacing)
@@ -149,9 +156,15 @@ def _overlap(
     replaced = NO_ROWS
     if replacing:
         replaced = holdings.exclusive_rows(session, _published_import(session, corpus, replacing).id)
-    elif earlier := _file_with(session, corpus, upload, digests.without_context(upload.digest)):
-        replaced = holdings.rows_of_import(session, earlier)  # The same utterances, now with their context.
+    elif earlier := _file_with(session, corpus, upload, _has_same_utterances(upload.digest)):
+        replaced = holdings.rows_of_import(session, earlier)
     return overlaps.find(store, session, corpus.id, spool.uploaded, replaced)
+
+
+def _has_same_utterances(digest: str) -> ColumnElement[bool]:
+    """A condition on `Import`: it differs only by its metadata, or by lacking the agents' turns."""
+    bare = {digests.without_metadata(digest), digests.without_context(digest)}
+    return or_(Import.digest.in_(bare), *(Import.digest.startswith(f"{each}+") for each in bare))
 
 
 def _publish(session: Session, corpus: Corpus, staged: staging.Staged) -> Import:
@@ -166,6 +179,8 @@ def _publish(session: Session, corpus: Corpus, staged: staging.Staged) -> Import
 def _finish(session: Session, corpus: Corpus, upload: Upload, row: Import) -> Imported:
     holdings.check_labels(corpus)
     row.digest, row.report = upload.digest, upload.report.model_dump(mode="json")
+    if upload.report.metadata_columns:
+        holdings.check_metadata(session, corpus.id)
     if upload.idempotency_key:
         session.add(UploadKey(key=upload.idempotency_key, import_id=row.id))
     return Imported(corpus, row.id, upload.report)
@@ -185,15 +200,18 @@ def _answered(session: Session, corpus: Corpus, upload: Upload, replacing: str |
 
 def _same_file(session: Session, corpus: Corpus, upload: Upload, replacing: str | None) -> str | None:
     """The earlier import of the same rows, which the report then names."""
-    if (earlier := _file_with(session, corpus, upload, upload.digest)) and replacing in (None, earlier):
+    if (earlier := _file_with(session, corpus, upload, Import.digest == upload.digest)) and replacing in (
+        None,
+        earlier,
+    ):
         upload.report.n_duplicates, upload.report.duplicate_of = upload.report.n_utterances, earlier
         return earlier
     return None
 
 
-def _file_with(session: Session, corpus: Corpus, upload: Upload, digest: str) -> str | None:
-    same = select(Import.id).where(published_in(corpus.id), Import.source == "file", Import.digest == digest)
-    return session.scalar(same) if upload.source == "file" else None
+def _file_with(session: Session, corpus: Corpus, upload: Upload, condition: ColumnElement[bool]) -> str | None:
+    same = select(Import.id).where(published_in(corpus.id), Import.source == "file", condition)
+    return session.scalar(same.order_by(Import.revision.desc()).limit(1)) if upload.source == "file" else None
 
 
 def _retried(session: Session, upload: Upload, corpus_id: str | None, replacing: str | None) -> Imported | None:

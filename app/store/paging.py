@@ -86,12 +86,13 @@ def _first_rows(reader: Session | Connection, query: Select[*tuple[Any, ...]], l
     characters = 0
     with reader.execute(query.limit(limit + 1), execution_options={"yield_per": FETCHED_AT_ONCE}) as result:
         names = list(result.keys())
-        text_column = names.index("text") if "text" in names else None
+        long_columns = [names.index(name) for name in ("text", "metadata") if name in names]
         for row in result:
             if len(rows) == limit or characters >= MAX_CHARACTERS:
                 return rows, True
             rows.append(row)
-            characters += 0 if text_column is None else len(row[text_column])
+            for column in long_columns:
+                characters += len(str(row[column] or ""))
     return rows, False
 
 

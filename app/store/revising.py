@@ -1,13 +1,13 @@
 """Brings stored rows up to date with a later export of them."""
 
 import numpy as np
-from sqlalchemy import bindparam, update
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from app.formats import records
 from app.store import Store, forgetting, holdings
 from app.store.marks import lookup_keys, marks_of
-from app.store.overlaps import Overlap, takes_id
+from app.store.overlaps import NEW, Overlap, takes_id
 from app.store.tables import Corpus, Utterance
 from app.store.uploads import Spool
 
@@ -45,3 +45,26 @@ def revise(store: Store, session: Session, corpus: Corpus, spool: Spool, overlap
             if merged:
                 session.connection().execute(rewrite, merged)
             start += len(rows)
+
+
+def revise_metadata(store: Store, session: Session, spool: Spool, overlap: Overlap, *, is_replacing: bool) -> None:
+    """A later export's values win, field by field. Only a file in an import's place also takes fields away."""
+    if not len(overlap.repeated):
+        return
+    rewrite = update(Utterance).where(Utterance.id == bindparam("row"))
+    targets = zip(overlap.targets.tolist(), overlap.is_corrected.tolist(), strict=True)
+    for rows, *_ in spool.batches(overlap.places):
+        repeats = {
+            row_id: (row.metadata, is_replacing and is_corrected)
+            for row, (row_id, is_corrected) in zip(rows, targets, strict=False)
+            if row_id > NEW
+        }
+        query = select(Utterance.id, Utterance.other_columns).where(store.database.among(Utterance.id, list(repeats)))
+        changes = []
+        for row_id, stored in session.connection().execute(query).all():
+            given, is_replaced = repeats[row_id]
+            merged = given if is_replaced or not stored else stored | (given or {})
+            if merged != stored:
+                changes.append({"row": row_id, "metadata": merged})
+        if changes:
+            session.connection().execute(rewrite, changes)

@@ -14,7 +14,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from app.formats.ids import count_from_one, counter_in, plain_id
-from app.formats.records import Utterance, values_of
+from app.formats.records import METADATA_VALUE_LENGTH, Utterance, values_of
 from app.formats.report import MAX_LISTED, Conflict, Report
 from app.formats.rows import Row
 from app.store import holdings, tables
@@ -190,7 +190,7 @@ def _batches(utterances: Iterable[Row]) -> Iterator[list[Row]]:
     batch, characters = [], 0
     for utterance in utterances:
         batch.append(utterance)
-        characters += len(utterance.text)
+        characters += len(utterance.text) + METADATA_VALUE_LENGTH * len(utterance.metadata or ())
         if len(batch) == BATCH_ROWS or characters >= BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0

@@ -28,7 +28,7 @@ def test_a_ticket_exports_category_is_not_taken_for_labels_unasked():
     with pytest.raises(FormatError, match=r"'Ticket ID', 'Subject', .* Set `label_column` to 'Category' or to `none`"):
         load(TICKETS)
     assert load(TICKETS, label_column="category").pairs == [("Where is my card?", "Billing")]
-    unlabeled = load(TICKETS, label_column="none")
+    unlabeled = load(TICKETS, label_column="none", metadata_columns="none")
     assert unlabeled.utterances == [Utterance("Where is my card?", None, "7", "7", id_is_trusted=False)]
     assert unlabeled.report.other_columns == ["Subject", "Category", "Status"]
 

@@ -76,7 +76,7 @@ def test_models_answer_as_before(upgraded):
 
 
 def test_rows_keep_their_ids_and_those_that_were_hidden_come_back(upgraded):
-    assert upgraded.rows(LOG) == BEFORE["rows"]["log"]
+    assert upgraded.rows(LOG) == [row | {"metadata": {}} for row in BEFORE["rows"]["log"]]
     imports = upgraded.items(f"/v1/corpora/{LOG['id']}/imports")
     assert [(each["n_utterances"], each["n_added"], each["n_exclusive"]) for each in imports] == [
         (83, 83, 48),

@@ -84,7 +84,11 @@ class _Fields:
             self._find()
         if not flat:
             return Row(record=place, skip="empty row")
-        return self.columns.row(place, {purpose: flat.get(name, "") for purpose, name in self._used.items()})
+        used = () if self._source.options.metadata_columns else self._used.values()
+        others = {name: value for name, value in flat.items() if name not in used and name in self._header}
+        if isinstance(flat, Turn):
+            others = flat.inherited | others
+        return self.columns.row(place, {purpose: flat.get(name, "") for purpose, name in self._used.items()}, others)
 
     def _add(self, flat: dict[str, str]) -> list[str]:
         """Add a record's new fields to the header, and return them."""

@@ -26,6 +26,8 @@ class Turn(dict[str, str]):
 
     dialogue: object
     """That list, or its record."""
+    inherited: dict[str, str]
+    """The conversation's own fields."""
 
 
 def flat_records(value: Any, source: Source) -> Iterator[Flat]:
@@ -37,18 +39,18 @@ def flat_records(value: Any, source: Source) -> Iterator[Flat]:
         yield "not a record"
     elif shape := _shape(value):
         source.report.shape, mapping = shape
-        yield from _as_turns(mapping(value), value) if shape[0] in _DIALOGUE_SHAPES else mapping(value)
+        yield from _as_turns(mapping(value), value, {}) if shape[0] in _DIALOGUE_SHAPES else mapping(value)
     elif (items := _inner_list(value, source.options.text_column)) is not None:
         yield from _nested(value, items, source)
     else:
         yield _flatten(value)
 
 
-def _as_turns(flats: Iterator[Flat], dialogue: object) -> Iterator[Flat]:
+def _as_turns(flats: Iterator[Flat], dialogue: object, inherited: dict[str, str]) -> Iterator[Flat]:
     for flat in flats:
         if type(flat) is dict:  # A turn of a list further in stays one of that list.
             flat = Turn(flat)
-            flat.dialogue = dialogue
+            flat.dialogue, flat.inherited = dialogue, inherited
         yield flat
 
 
@@ -159,7 +161,7 @@ def _nested(parent: Record, items: list[Any], source: Source) -> Iterator[Flat]:
                 item = {"text" if key == "value" else key: value for key, value in item.items()}
             source.report.shape = source.report.shape or "chat"
         flats = flat_records(item, source)
-        for flat in _as_turns(flats, items) if is_dialogue and not is_wrapped else flats:
+        for flat in _as_turns(flats, items, fields) if is_dialogue and not is_wrapped else flats:
             if isinstance(flat, dict):
                 own = {names.purpose_of(key) for key, value in flat.items() if value}
                 flat |= {key: value for key, value in shared.items() if value and names.purpose_of(key) not in own}

@@ -15,6 +15,7 @@ export function reportView(report) {
       ["Read as", [report.format, report.shape, report.encoding].filter(Boolean).join(" · ")],
       ["Sheet", report.sheet],
       ...Object.entries(report.columns).map(([purpose, column]) => [`${sentence(purpose)} column`, column]),
+      ["Kept as metadata", report.metadata_columns.join(", ")],
       ["Columns not used", report.other_columns.join(", ")],
       ["Rows already in the corpus", report.n_duplicates && number(report.n_duplicates)],
     ]),
