@@ -9,7 +9,7 @@ from app.formats.records import AGENT, METADATA_FIELDS, Metadata
 from app.formats.report import MAX_LISTED, Conflict, Report
 from app.formats.rows import Row
 from app.formats.speakers import AGENTS_TURN
-from app.formats.text import check_text, quoted, trimmed
+from app.formats.text import SPREADSHEET_ERROR, check_text, quoted, trimmed
 from models.text.names import label_key
 
 _CONFLICT_TEXT_LENGTH = 200
@@ -21,6 +21,24 @@ def counted(rows: Iterable[Row], limits: Limits) -> Iterator[Row]:
         if count > limits.rows:
             raise TooLargeError(f"There are more than {limits.rows:,} rows, the limit for one import. Split the file.")
         yield row
+
+
+def without_spreadsheet_errors(rows: Iterable[Row], report: Report) -> Iterator[Row]:
+    """`#N/A` is neither a text nor a label."""
+    n_failed, example = 0, ""
+    for row in rows:
+        if row.label and SPREADSHEET_ERROR.fullmatch(row.label):
+            n_failed += 1
+            example = example or f"{quoted(row.label)} at {row.place}"
+            row.label = None
+        if SPREADSHEET_ERROR.fullmatch(row.text):
+            row.skip = row.skip or "formula with no value"
+        yield row
+    if n_failed:
+        report.note(
+            f"Rows kept without a label, because its formula failed or was never calculated: {n_failed:,}. "
+            f"The first is {example}. Open the file in a spreadsheet, mend any error and save it."
+        )
 
 
 def checked(rows: Iterable[Row], report: Report, limits: Limits) -> Iterator[Row]:
@@ -41,6 +59,8 @@ def checked(rows: Iterable[Row], report: Report, limits: Limits) -> Iterator[Row
             _report_metadata(row.metadata, report)
         yield row
     report.other_columns = [name for name in report.other_columns if name.removeprefix("metadata.") not in fields]
+    if "label" in report.columns and not labels.n_settled:
+        report.note(f"{quoted(report.columns['label'])} gave no utterance a label. Check it, or set `label_column`.")
 
 
 def _report_metadata(metadata: Metadata, report: Report) -> None:
@@ -104,6 +124,10 @@ class _Labels:
         # Texts are remembered by hash, so that memory does not grow with their length.
         self._label_of_text: dict[int, str] = {}
         self._conflicts: dict[int, Conflict | None] = {}
+
+    @property
+    def n_settled(self) -> int:
+        return len(self._kept)
 
     def settle(self, spelling: str, text: str, row: Row) -> str:
         label = self._kept.setdefault(label_key(spelling), spelling)

@@ -1,5 +1,6 @@
-"""A file's text encoding: chardet's answer, or a refusal where that answer cannot be trusted."""
+"""A file's text encoding: chardet's answer, or a question where that is in doubt."""
 
+import re
 from functools import partial
 from io import BufferedReader
 from itertools import filterfalse, islice
@@ -9,19 +10,18 @@ import chardet
 from app.formats.errors import FormatError
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_LEGACY = (
+_CODE_PAGES = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("cp932", "cp949", "gb18030", "big5hkscs", "euc_jis_2004", "koi8-r"),
 )
-# Each is too like one of those to be told from it for sure.
 _LOOK_ALIKES = ("iso8859-2", "mac-roman")
+"""Each is too like one of those to be taken unasked."""
 _WESTERN = "cp1252"
-_WESTERN_ODDS = 1.2
-"""English with a few accents or pound signs fits every Latin code page about equally, and equally badly."""
-_LEAST_CONFIDENCE = 0.1
-_OPENING_BYTES = 64
-_SAMPLE_BYTES = 2**16
-_SAMPLE_BLOCKS = 16
+# What Western Windows makes of the commonest Turkish, Baltic and Central European letters.
+_TELLTALES = re.compile("[ýþðÝÞÐûëîâõøæì³¹¾]")
+_NEAR_TIE, _LEAST_CONFIDENCE = 0.75, 0.1
+_BLOCK_BYTES, _BLOCKS = 2**16, 16
+_CELL = re.compile(rb'[^,;\t"\r\n]+')
 
 
 def find_encoding(stream: BufferedReader) -> str:
@@ -29,38 +29,42 @@ def find_encoding(stream: BufferedReader) -> str:
     guesses = chardet.detect_all(
         sample,
         ignore_threshold=True,
-        max_bytes=_SAMPLE_BYTES,
+        max_bytes=_BLOCK_BYTES,
         compat_names=False,
-        include_encodings=_UNICODE + _LEGACY + _LOOK_ALIKES,
+        include_encodings=_UNICODE + _CODE_PAGES + _LOOK_ALIKES,
     )
-    best = max(guesses, key=lambda guess: guess["confidence"] * (_WESTERN_ODDS if guess["encoding"] == _WESTERN else 1))
-    encoding = best["encoding"] or "utf-8"
-    if encoding in _UNICODE:
-        return encoding
-    if sample.isascii():  # chardet gives a code page for ASCII with a DEL in it.
-        return "ascii"
+    best, confidence = guesses[0]["encoding"] or "utf-8", guesses[0]["confidence"]
+    if best in _UNICODE or sample.isascii():
+        return best if best in _UNICODE else "ascii"
     if _is_mostly_utf8(sample):
         raise FormatError(
             "The file is UTF-8 in part, and damaged or in another encoding elsewhere. Save all of it as UTF-8."
         )
-    if encoding in _LOOK_ALIKES or (encoding != _WESTERN and best["confidence"] < _LEAST_CONFIDENCE):
-        raise FormatError(
-            f"The file is not Unicode, and its encoding is unclear: it may be {encoding}. Save it as UTF-8, "
-            "or name its encoding in `encoding`, such as cp1252 for Western or cp1250 for Central European Windows."
-        )
-    return encoding
+    near = [str(guess["encoding"]) for guess in guesses if guess["confidence"] >= _NEAR_TIE * confidence]
+    readings = {sample.decode(name, "replace") for name in near if name not in _LOOK_ALIKES}
+    western = sample.decode(_WESTERN, "replace")
+    # English with a few accents or pound signs fits every Latin code page about equally.
+    if western in readings and (len(readings) == 1 or not _TELLTALES.search(western)):
+        return _WESTERN
+    if len(readings) == 1 and best in _CODE_PAGES and confidence >= _LEAST_CONFIDENCE:
+        return best
+    raise FormatError(
+        f"The file is not Unicode, and its encoding is unclear: it may be {' or '.join(near[:3])}. Save it as UTF-8, "
+        "or name it in `encoding`: cp1252 is Western, cp1250 Central European, cp1254 Turkish and cp1257 Baltic."
+    )
 
 
 def _sample(stream: BufferedReader) -> bytes:
-    """The opening, then only lines beyond ASCII: those may come late, and English rows would outvote them."""
+    """Only the cells beyond ASCII: they may come late, and English ones would outvote them."""
+    if stream.peek()[:64].count(b"\x00") > 3:  # UTF-16 or -32, whose characters must stay aligned.
+        return stream.read(_BLOCK_BYTES)
+    blocks = iter(partial(_whole_lines, stream), b"")
+    cells = (cell for block in islice(filterfalse(bytes.isascii, blocks), _BLOCKS) for cell in _CELL.findall(block))
+    return b"\n".join(cell for cell in cells if not cell.isascii()) or b" "
 
-    def whole_lines(size: int) -> bytes:
-        return stream.read(size) + stream.readline(_SAMPLE_BYTES)
 
-    opening = whole_lines(_OPENING_BYTES)
-    blocks = islice(filterfalse(bytes.isascii, iter(partial(whole_lines, _SAMPLE_BYTES), b"")), _SAMPLE_BLOCKS)
-    lines = (line for block in blocks for line in block.splitlines(keepends=True) if not line.isascii())
-    return opening + b"".join(lines)
+def _whole_lines(stream: BufferedReader) -> bytes:
+    return stream.read(_BLOCK_BYTES) + stream.readline(_BLOCK_BYTES)
 
 
 def _is_mostly_utf8(sample: bytes) -> bool:

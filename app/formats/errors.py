@@ -1,6 +1,9 @@
 """The only errors that reading a file raises."""
 
-from app.formats.text import storable
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from app.formats.text import quoted, storable
 
 
 class FormatError(ValueError):
@@ -12,3 +15,14 @@ class FormatError(ValueError):
 
 class TooLargeError(FormatError):
     """A file is past a limit on its size."""
+
+
+@contextmanager
+def damage_reported(kind: str, remedy: str) -> Iterator[None]:
+    """For a library with no error of its own, where damage surfaces as nearly any built-in one."""
+    try:
+        yield
+    except FormatError:
+        raise
+    except Exception as error:
+        raise FormatError(f"The file is not a readable {kind}: {quoted(error, 100)}. {remedy}.") from error

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True, slots=True)
 class Limits:
     unpacked_bytes: int = 2 * 2**30
-    """A file after gzip or a workbook's own compression is undone."""
-    workbook_ratio: int = 100
-    """How many times its own size a workbook may unpack to, once that is more than `record_bytes`."""
+    """A file after gzip or its own compression is undone."""
+    packing_ratio: int = 100
+    """How many times its size a workbook, an archive or Parquet may unpack to, once that is over `record_bytes`."""
+    archive_files: int = 20_000
     record_bytes: int = 8 * 2**20
     """One line, table row or JSON record."""
     workbook_string_bytes: int = 128 * 2**20

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -13,7 +14,7 @@ from app.formats.options import NO_COLUMN
 from app.formats.records import CUSTOMER, METADATA_FIELDS, METADATA_NAME_LENGTH, METADATA_VALUE_LENGTH, Metadata
 from app.formats.rows import Row
 from app.formats.source import Source
-from app.formats.text import listed, quoted, storable, trimmed
+from app.formats.text import SPREADSHEET_ERROR, listed, quoted, storable, trimmed
 
 _MOST_VALUES = 200
 _VALUES_PER_ROOT = 3
@@ -41,7 +42,7 @@ def with_metadata(
         return dict(list(fields.items())[:METADATA_FIELDS])
 
     for row in rows:
-        if (row.others or option) and row.role == CUSTOMER and not row.skip:
+        if (option or (row.others and any(row.others.values()))) and row.role == CUSTOMER and not row.skip:
             row.metadata = _metadata(row.others or {}, kept(), source)
         yield row
 
@@ -63,13 +64,14 @@ def _metadata(others: Mapping[str, str], fields: Mapping[str, str], source: Sour
 @lru_cache(maxsize=4096)
 def _value(written: str, name: str) -> str | int | float | None:
     """One spelling for what spreadsheets and programs write in several: 4.0 and 4, TRUE and true."""
-    if _MISSING.fullmatch(written):
+    if _MISSING.fullmatch(written) or SPREADSHEET_ERROR.fullmatch(written):
         return None
     if written.casefold() in ("true", "false"):
         return written.casefold()
-    if not _NUMBER.fullmatch(written) or "version" in name.casefold():  # Version 1.10 is not 1.1.
+    digits = unicodedata.normalize("NFKC", written)
+    if not _NUMBER.fullmatch(digits) or "version" in name.casefold():  # Version 1.10 is not 1.1.
         return written
-    number = float(written.replace(",", "."))
+    number = float(digits.replace(",", "."))
     return int(number) if number.is_integer() else number
 
 

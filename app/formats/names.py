@@ -42,8 +42,18 @@ CONFIDENCE = re.compile(
 )
 SPEAKER = _tiers(
     r"(speaker|author|sender|participant|actor|from|user|message)?role|(speaker|author|sender|participant|actor)type",
-    r"speaker|(is|from)(customer|user|agent|bot|staff)|(is)?(inbound|incoming)|(message)?direction",
+    r"speaker|(author|sender|user)?(is|from)(customer|user|visitor|client|agent|bot|staff|admin|operator)"
+    r"|(is)?(inbound|incoming|outbound|outgoing)|(message)?direction",
     r"from|author|sender|participant|actor|who|party|sentby|(speaker|author|sender)(name|id)",
+)
+PERSON_NAME = re.compile(r"(user|display|nick)?name|nick|user(id)?")
+"""The speaker only where it changes within a conversation."""
+_NOT_THE_SPEAKER = re.compile(
+    r"assign|owner|clos|end(ed)?by|start|initiat|last|solved|handled|fault|next|recipient|^to"
+)
+_BESIDE = re.compile(
+    r"(answer|response|repl(y|ie)|output|completion|choice|resolution|solution|note|context|document|passage|evidence"
+    r"|entit(y|ie)|slot|token|tool|attachment|html|url|useragent|address|signature|systemprompt)s?(text|body)?$|^html"
 )
 CONVERSATION = _tiers(
     r"(conversation|conv|dialog|dialogue|chat|thread)(id|uuid|number|no)?",
@@ -107,7 +117,33 @@ def is_text(name: str) -> bool:
 
 def is_message(name: str) -> bool:
     """Whether this names an utterance for certain, unlike `title` or `description`."""
-    return is_text(name) and bool(best(TEXT[:2], [name_key(name)]))
+    return is_text(name) and _is_message(name[:_LONGEST])
+
+
+@lru_cache(maxsize=4096)
+def _is_message(name: str) -> bool:
+    return bool(best(TEXT[:2], [name_key(name)]))
+
+
+def is_body(name: str) -> bool:
+    """Whether this names a message or a ticket's text, unlike `title`."""
+    return is_text(name) and not best(TEXT[-1:], [name_key(name)])
+
+
+def is_beside(name: str) -> bool:
+    """Whether this names text that comes with an utterance and is none, such as its answer or its entities."""
+    return _is_beside(name[:_LONGEST])
+
+
+@lru_cache(maxsize=4096)
+def _is_beside(name: str) -> bool:
+    return not is_text(name) and bool(_BESIDE.search(name_key(name)))
+
+
+def may_be_speaker(name: str) -> bool:
+    """Whether roles under this name would say who wrote a row, unlike those under `intent` or `closed_by`."""
+    purpose = purpose_of(name)
+    return purpose == "speaker" or (purpose is None and not _NOT_THE_SPEAKER.search(name_key(name)))
 
 
 def may_be_metadata(name: str) -> bool:

@@ -22,7 +22,7 @@ def openings(rows: Iterable[Row], look_ahead: Iterable[Row]) -> Iterator[Row]:
     earliest: dict[int, tuple[float, int]] = {}
     has_conversations = False
     for index, row in enumerate(look_ahead):
-        has_conversations = has_conversations or bool(row.conversation_id or row.item)
+        has_conversations = has_conversations or bool(row.conversation_id or row.dialogue or row.item)
         if row.role != AGENT and not row.skip and not _asks_nothing(row.text):
             order = (row.timestamp.timestamp() if row.timestamp else float("inf"), index)
             conversation = hash(row.conversation_id or row.dialogue or row.record)

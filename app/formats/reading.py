@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, BinaryIO
 
-from app.formats.checking import checked, counted
+from app.formats.checking import checked, counted, without_spreadsheet_errors
 from app.formats.errors import FormatError
 from app.formats.limits import DEFAULT_LIMITS, Limits
 from app.formats.metadata import with_metadata
 from app.formats.openings import openings
 from app.formats.options import ReaderOptions
-from app.formats.readers import find_format
+from app.formats.readers import find_reader
 from app.formats.report import Report
 from app.formats.rows import Row
 from app.formats.source import Source
@@ -32,13 +32,8 @@ def read(
     A `FormatError` can come after any number of utterances, so keep none until the last has arrived.
     """
     source = Source(file, options, report, limits)
-    try:
+    with source.decoding():
         yield from checked(_rows(source, filename, familiar_fields), report, limits)
-    except UnicodeError as error:
-        raise FormatError(
-            f"The file is not {source.encoding} text{_undecodable_place(source)}. "
-            "Save it as UTF-8, or name its encoding in `encoding`."
-        ) from error
     if not report.n_utterances:
         unused = Counter(report.skipped) + Counter({AGENTS_TURN: report.n_agent_turns})
         skipped = ", ".join(f"{count:,} × {reason}" for reason, count in unused.items())
@@ -47,8 +42,6 @@ def read(
             if skipped
             else "The file holds no utterances. Check that it is the right file, with at least one row of text."
         )
-    if report.encoding and not report.encoding.startswith(("utf", "ascii")) and not options.encoding:
-        report.note(f"The file is not Unicode and was read as {report.encoding}. Set `encoding` if letters look wrong.")
 
 
 def accept(given: Iterable[Mapping[str, Any]], report: Report, limits: Limits = DEFAULT_LIMITS) -> Iterator[Row]:
@@ -58,7 +51,7 @@ def accept(given: Iterable[Mapping[str, Any]], report: Report, limits: Limits = 
 
 
 def _rows(source: Source, filename: str, familiar_fields: Collection[str]) -> Iterator[Row]:
-    source.report.format, reader = find_format(source, filename)
+    reader = find_reader(source, filename)
 
     def undated(source: Source) -> Iterator[Row]:
         return counted(reader(source), source.limits)
@@ -66,17 +59,7 @@ def _rows(source: Source, filename: str, familiar_fields: Collection[str]) -> It
     def rows(source: Source) -> Iterator[Row]:
         return dated(undated(source), source, look_ahead=lambda: undated(source.unreported()))
 
-    chosen = rows(source)
+    chosen = without_spreadsheet_errors(rows(source), source.report)
     if source.options.turns == "first":
         chosen = openings(chosen, look_ahead=rows(source.unreported()))
     return with_metadata(chosen, source, lambda: undated(source.unreported()), familiar_fields)
-
-
-def _undecodable_place(source: Source) -> str:
-    """A decoder reports only an offset into its buffer, so find the line by reading again."""
-    try:
-        stream = source.text("replace")
-        lines = enumerate(iter(lambda: stream.readline(source.limits.record_bytes), ""), 1)
-        return next((f" at line {number}" for number, line in lines if "\N{REPLACEMENT CHARACTER}" in line), "")
-    except UnicodeError:  # UTF-16 without its mark fails whatever the error handler.
-        return ""

@@ -43,6 +43,14 @@ class Report(BaseModel):
         if len(self.skipped_rows) < MAX_LISTED:
             self.skipped_rows.append(SkippedRow(place=place, reason=reason))
 
+    def absorb(self, part: "Report") -> None:
+        """Take over how one file of an archive was read."""
+        self.shape = self.shape or part.shape
+        self.columns = part.columns | self.columns
+        self.other_columns = list(dict.fromkeys(self.other_columns + part.other_columns))[:MAX_LISTED]
+        for message in part.notes:
+            self.note(message)
+
     def note(self, message: str) -> None:
         if (message := storable(message)) not in self.notes and len(self.notes) < MAX_LISTED:
             self.notes.append(message)

@@ -2,8 +2,11 @@
 
 import gzip
 import io
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, BinaryIO, Self
@@ -38,6 +41,38 @@ class Source:
         stream = gzip.GzipFile(fileobj=packed) if packed.peek().startswith(_GZIP_MAGIC) else packed
         return io.BufferedReader(_Bounded(stream, self.limits.unpacked_bytes), CHUNK)
 
+    @contextmanager
+    def seekable(self) -> Iterator[BinaryIO]:
+        """For a format that is read from its end. Its reader seeks before each read, so the file can be shared."""
+        if _Cursor(self.file).read(2) != _GZIP_MAGIC:
+            yield self.file
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(self.binary(), copy)
+            yield copy
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Says where bytes did not fit the encoding, or else which code page they were taken to be in."""
+        try:
+            yield
+        except UnicodeError as error:
+            raise FormatError(
+                f"The file is not {self.encoding} text{self._undecodable_place()}. "
+                "Save it as UTF-8, or name its encoding in `encoding`."
+            ) from error
+        found = self.report.encoding
+        if found and not found.startswith(("utf", "ascii")) and not self.options.encoding:
+            self.report.note(f"The file is not Unicode and was read as {found}. Set `encoding` if letters look wrong.")
+
+    def _undecodable_place(self) -> str:
+        """A decoder reports only an offset into its buffer, so find the line by reading again."""
+        try:
+            lines = enumerate(iter(partial(self.text("replace").readline, self.limits.record_bytes), ""), 1)
+            return next((f" at line {number}" for number, line in lines if "\N{REPLACEMENT CHARACTER}" in line), "")
+        except UnicodeError:  # UTF-16 without its mark fails whatever the error handler.
+            return ""
+
     def text(self, errors: str = "strict") -> io.TextIOWrapper:
         encoding, binary = self.encoding, self.binary()
         try:
@@ -64,6 +99,18 @@ class Source:
     @property
     def packed_bytes(self) -> int:
         return self.file.seek(0, io.SEEK_END)
+
+    @property
+    def allowance(self) -> int:
+        """The bytes that a format with its own compression may unpack to."""
+        limits = self.limits
+        return min(limits.unpacked_bytes, max(limits.record_bytes, limits.packing_ratio * self.packed_bytes))
+
+    def unpacks_too_far(self, kind: str) -> TooLargeError:
+        return TooLargeError(
+            f"The unpacked {kind} is over the limit of {self.allowance:,} bytes for an upload of "
+            f"{self.packed_bytes:,}. Save its rows as CSV, or split it."
+        )
 
     @cached_property
     def magic(self) -> bytes:

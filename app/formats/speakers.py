@@ -23,8 +23,11 @@ _AGENT = re.compile(
     r"|representative|advisor|supervisor|teammate|ivr|tool|function|observation|developer|out|outbound|outgoing"
 )
 _NO_TURN = re.compile(r"system|developer|tool(call|result|response|use)?|function(call|response)?|observation")
+_ONLY_ALONE = ("ai", "in", "out", "lead")
+"""Beside another word, each is part of a name or a title: Ai Tanaka, In-soo, Team Lead."""
 _WORD = re.compile(r"[^\W\d_]+")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_LONGEST_ROLE = 30
 _MAX_UNKNOWN = 10
 _UNKNOWN_PER_CUSTOMER = 3
 """Named agents say about as much as their customers. Far more, and the names may be customers' own."""
@@ -33,16 +36,33 @@ _UNKNOWN_PER_CUSTOMER = 3
 @lru_cache(maxsize=1024)
 def role_of(speaker: str, column: str = "") -> Role | None:
     """The role that a value such as `End-user` or `Agent 7` names, or that a flag under `is_agent` gives."""
+    if speaker == "Ai" and not name_key(column).endswith(("role", "type")):  # A first name, unlike AI.
+        return None
+    if speaker.endswith(" AI"):
+        return "agent"
     speaker = unicodedata.normalize("NFKC", speaker).casefold()
     if speaker in _FLAGS:
-        flagged = role_of(re.sub("^(is|from)", "", name_key(column)).strip("01"))
+        flagged = role_of(re.sub("^(author|sender|user)?(is|from)", "", name_key(column)).strip("01"))
         return flagged and ("customer" if (flagged == "customer") == _FLAGS[speaker] else "agent")
     if "@" in speaker:  # support@ and contact@ are as likely to be a customer's address.
         return None
     words = _WORD.findall(speaker)
+    if len(words) > 1:
+        words = [word for word in words if word not in _ONLY_ALONE]
     if any(map(_AGENT.fullmatch, words)):  # First, for "Customer Support".
         return "agent"
     return "customer" if any(map(_CUSTOMER.fullmatch, words)) else None
+
+
+def is_role(value: str) -> bool:
+    """Whether it is a role and nothing more, as `End-user` and `Visitor 12` are and `Contact form` is not."""
+    return len(value) <= _LONGEST_ROLE and _is_role(value)
+
+
+@lru_cache(maxsize=4096)
+def _is_role(value: str) -> bool:
+    word = "".join(_WORD.findall(value.casefold()))
+    return bool(role_of(value) and (_CUSTOMER.fullmatch(word) or _AGENT.fullmatch(word)))
 
 
 class Speakers:
@@ -93,6 +113,8 @@ class Speakers:
             return
         speakers = listed(self._unknown)
         remedy = "Set `customer` to the customers' names, `agent` to the agents', or `speaker_column` to `none`."
+        if self._report.format == "transcript":
+            remedy += " If the file is no transcript, set `format=text`."
         is_outnumbered = self._n_unknown_turns >= _UNKNOWN_PER_CUSTOMER * self._n_customer_turns
         if not self._n_customer_turns or (is_outnumbered and not self._customers):
             raise FormatError(f"Cannot tell which speaker is the customer: found {speakers}. {remedy}")

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{5}")
+SPREADSHEET_ERROR = re.compile(r"#(?:N/[ABD]|NV|[¡¿]?[A-ZÀ-ÝА-Я/0]{3,12}[!?])")
+"""What a spreadsheet shows for a formula that failed, such as `#REF!`, in several languages."""
 # White space, the NULs that fixed-width exports pad with, and the byte order marks within joined files.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\x00\N{BYTE ORDER MARK}"
 
@@ -19,6 +22,11 @@ def check_text(value: str) -> str:
 
 def trimmed(value: str) -> str:
     return value.strip(_PADDING)
+
+
+def is_prose(value: str) -> bool:
+    """Three words, or a run of a script that has no spaces."""
+    return len(value.split(None, 2)) == 3 or bool(_UNSPACED.search(value))
 
 
 def storable(value: str) -> str:

@@ -2,15 +2,22 @@
 
 import io
 import json
+import zipfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import openpyxl
+import pyarrow.parquet
 
 from app.formats.limits import DEFAULT_LIMITS
 from app.formats.options import ReaderOptions
 from app.formats.reading import read
 from app.formats.records import AGENT, CUSTOMER, Utterance, values_of
 from app.formats.report import Report
+
+FOLDER = Path(__file__).parent / "exports"
+EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+"""The utterances and labels of each file in that folder."""
 
 
 @dataclass
@@ -62,4 +69,19 @@ def workbook(**sheets):
             sheet.append(row)
     file = io.BytesIO()
     book.save(file)
+    return file.getvalue()
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    """A member that is neither text nor bytes is written as JSON."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content if isinstance(content, str | bytes) else json.dumps(content))
+    return file.getvalue()
+
+
+def parquet(records, **options):
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), file, **options)
     return file.getvalue()

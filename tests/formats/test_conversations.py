@@ -18,13 +18,28 @@ def dialogue(column, customer, agent):
         ("direction", "inbound", "outbound"),
         ("inbound", "True", "False"),
         ("is_agent", "0", "1"),
+        ("author.isBot", "false", "true"),
         ("role", "user", "Tom"),
+        ("User Type", "End-user", "Agent"),
+        ("Type", "End-user", "Agent"),
+        ("name", "Visitor 12", "Team Lead"),
     ],
 )
 def test_only_the_customers_turns_are_utterances(speakers):
     loaded = load(dialogue(*speakers))
     assert [(turn.conversation_id, turn.text) for turn in loaded.utterances] == [("1", "my card"), ("2", "my refund")]
     assert (loaded.replies, loaded.report.skipped) == (["one moment"], {})
+
+
+@pytest.mark.parametrize("column", ["label", "Closed by"])
+def test_roles_under_some_names_are_not_the_speakers(column):
+    assert len(load(f"text,{column}\na,customer\nb,agent\n").texts) == 2
+
+
+@pytest.mark.parametrize("name", ["Ai", "Ai Tanaka", "AI TANAKA"])
+def test_a_customer_named_ai_is_no_bot(name):
+    assert load(dialogue("author", name, "Tom"), agent="tom").texts == ["my card", "my refund"]
+    assert load(dialogue("author", "User", "AI")).replies == ["one moment"]
 
 
 def test_an_agents_turn_outside_a_conversation_is_skipped():

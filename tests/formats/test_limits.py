@@ -13,7 +13,7 @@ from app.formats.report import Report
 from tests.formats.files import load, workbook
 
 SMALL = Limits(
-    workbook_ratio=10_000, record_bytes=2**16, workbook_string_bytes=2**17, yaml_bytes=2**16, yaml_nodes=100, rows=1000
+    packing_ratio=10_000, record_bytes=2**16, workbook_string_bytes=2**17, yaml_bytes=2**16, yaml_nodes=100, rows=1000
 )
 BOMB = 20 * 2**20
 SHEET = "xl/worksheets/sheet1.xml"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from app.formats.errors import FormatError
 from app.formats.text import check_text
-from tests.formats.files import load, workbook
+from tests.formats.files import EXPECTED, FOLDER, load, workbook
 
 SAMPLES = {
     "log.csv": b'chat,role,text,label,date\n1,user,"caf\xc3\xa9,\nplease",a,31/01/2025 10:00\n1,bot,hi,,1738346400\n',
@@ -17,6 +17,7 @@ SAMPLES = {
     "log.csv.gz": gzip.compress(b"Intent Display Name,Language,Phrase\na,en,(b)[@c]\n", mtime=0),
     "log.json": b'[{"id": 1, "messages": [{"role": "user", "content": [{"type": "text", "text": "\\u00e9"}]}]}]',
     "nlu.yml": b'nlu:\n- intent: a\n  examples: |\n    - [b](c)\n- intent: d\n  examples:\n  - text: "e\\n"\n',
+    **{name: (FOLDER / name).read_bytes() for name in EXPECTED},
     "log.xlsx": workbook(Log=[["text", "label"], ["a", 1]]),
 }
 SPLICES = st.binary(max_size=3) | st.sampled_from([bytes([byte]) for byte in b"\x00\xff\"',;\t\r\n[]{}\\:-*&!9 "])
@@ -27,7 +28,9 @@ OPTIONS = st.fixed_dictionaries(
         "header": st.booleans(),
         "encoding": st.sampled_from(["utf-16", "latin-1", "unicode_escape", "idna", "\x00"]),
         "delimiter": st.sampled_from(["tab", "]", "\\", "^", "\x00"]),
-        "format": st.sampled_from(["csv", "json", "rasa", "xlsx", "text"]),
+        "format": st.sampled_from(
+            ["csv", "json", "rasa", "xlsx", "text", "mail", "transcript", "captions", "whatsapp"]
+        ),
         "text_column": st.sampled_from(["2", "0", "label", "²", "\x00"]),
     },
 )

@@ -84,13 +84,19 @@ def test_english_rows_do_not_outvote_another_language(text, encoding):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("Где моя карта? Я жду уже неделю", "cp866"), ("Ich möchte die Gebühr für März zurück", "mac-roman")],
+    [
+        ("Где моя карта? Я жду уже неделю", "cp866"),
+        ("Ich möchte die Gebühr für März zurück", "mac-roman"),
+        ("Kartım nerede", "cp1254"),
+        ("Siparişim gelmedi", "cp1254"),
+        ("Kur mano kortelė?", "cp1257"),
+    ],
 )
 def test_an_encoding_that_cannot_be_told_for_sure_must_be_named(text, encoding):
-    content = f"text\n{text}\n".encode(encoding)
+    content = f"text,label\nwhere is my new card,card\n{text},card\n".encode(encoding)
     with pytest.raises(FormatError, match=r"encoding is unclear.*`encoding`"):
         load(content)
-    assert load(content, encoding=encoding).texts == [text]
+    assert load(content, encoding=encoding).texts[-1] == text
 
 
 def test_one_stray_byte_does_not_garble_a_utf8_file():
@@ -178,6 +184,18 @@ def test_workbook_cells_become_the_text_that_excel_shows():
     loaded = load(workbook(Log=[["text", "label", "date"], [42, 7.0, moment], ["a_x000D_\nb"]]), "log.xlsx")
     assert loaded.pairs == [("42", "7"), ("a\r\nb", None)]
     assert loaded.times == ["2025-01-31T09:30:00+00:00", None]
+
+
+@pytest.mark.parametrize("failed", ["#N/A", "#REF!", "#BEZUG!", "=VLOOKUP(A3,D:E,2)"])
+def test_a_formula_with_no_value_is_no_label_and_is_noted(failed):
+    loaded = load(workbook(Log=[["text", "label"], ["a", "#1"], ["b", failed], [failed, "c"]]), "log.xlsx")
+    assert loaded.pairs == [("a", "#1"), ("b", None)]
+    assert "formula failed or was never calculated: 1" in loaded.report.notes[0]
+    assert loaded.report.skipped == {"formula with no value": 1}
+
+
+def test_a_label_column_that_gives_no_label_is_noted():
+    assert "'intent' gave no utterance a label" in load("text,intent\na,\n").report.notes[0]
 
 
 def test_two_sheets_of_utterances_need_a_choice():

@@ -28,7 +28,8 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    return read_table(_lines(source, _delimiter(source)), source, delimited=True)
+    delimiter = _delimiter(source)
+    return read_table(lambda: _lines(source, delimiter), source, delimited=True)
 
 
 def _delimiter(source: Source) -> str:

@@ -7,10 +7,8 @@ from typing import Any
 
 from app.formats.errors import FormatError, TooLargeError
 from app.formats.names import is_text
+from app.formats.nested.values import DECODER, is_deeper
 from app.formats.source import CHUNK, Source
-
-# Numbers stay as they were written, and NaN, which pandas writes for a missing value, is null.
-DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None)
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LONGEST_TOKEN = 16
@@ -107,7 +105,7 @@ class _Scanner:
         if end - self._position > limits.record_bytes:
             raise self._source.record_too_large(f"line {self._line}")
         brackets = self._buffer.count("{", self._position, end) + self._buffer.count("[", self._position, end)
-        if brackets > limits.nesting and _is_deeper(value, limits.nesting):
+        if brackets > limits.nesting and is_deeper(value, limits.nesting):
             raise self._too_deep()
         self._advance(end)
         return value
@@ -130,10 +128,3 @@ class _Scanner:
         return FormatError(
             f"The JSON at line {self._line} is nested over {self._source.limits.nesting} deep. Flatten it."
         )
-
-
-def _is_deeper(value: Any, depth: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    children = value.values() if isinstance(value, dict) else value
-    return depth == 0 or any(_is_deeper(child, depth - 1) for child in children)

@@ -11,9 +11,12 @@ from app.formats.markup import RASA
 from app.formats.options import NO_COLUMN
 from app.formats.rows import Row
 from app.formats.source import Source
+from app.formats.text import trimmed
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NLU_KEY = re.compile(r"^nlu:\s*^ *(?:- |#)", re.MULTILINE)
+_INTENT_HEADING = re.compile(r"^## *intent *:(.+)", re.MULTILINE)
+_COMMENT = re.compile(r"<!--[^<>]*-->")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -34,6 +37,25 @@ def read(source: Source) -> Iterator[Row]:
         for row in _examples(_field(item, "examples")):
             row.text, row.label = RASA.plain(row.text), label
             yield row
+
+
+def recognise_markdown(source: Source) -> bool:
+    return bool(_INTENT_HEADING.search(source.head))
+
+
+def read_markdown(source: Source) -> Iterator[Row]:
+    """The format before Rasa 2."""
+    with_labels = (source.options.label_column or "").casefold() != NO_COLUMN
+    intent = None
+    for number, line in enumerate(source.lines(), 1):
+        place, line = f"line {number}", trimmed(_COMMENT.sub("", line))
+        if line.startswith("##"):
+            heading = _INTENT_HEADING.match(line)
+            intent = heading and heading[1]
+        elif intent and line.startswith(("-", "*", "+")):
+            yield Row(record=place, text=RASA.plain(line[1:]), label=intent if with_labels else None)
+        elif line:
+            yield Row(record=place, skip="no dash before the example" if intent else "not an intent")
 
 
 def _examples(examples: yaml.Node | None) -> Iterator[Row]:

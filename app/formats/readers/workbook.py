@@ -1,18 +1,16 @@
 """Excel workbooks."""
 
 import re
-import shutil
-import tempfile
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
 from app.formats import names
-from app.formats.errors import FormatError, TooLargeError
+from app.formats.errors import FormatError, TooLargeError, damage_reported
 from app.formats.headers import find_header
 from app.formats.limits import Limits
+from app.formats.readers.archive import ZIP_MAGIC, open_zip
 from app.formats.rows import Row
 from app.formats.source import CHUNK, Source
 from app.formats.tables import Line, read_table, sample_lines
@@ -21,14 +19,15 @@ from app.formats.text import listed, quoted, storable
 if TYPE_CHECKING:
     from openpyxl import Workbook
 
-_ZIP_MAGIC = b"PK\x03\x04"
 _LEGACY_MAGIC = b"\xd0\xcf\x11\xe0"
 _NEVER_READ = re.compile(r"xl/(media/|embeddings/|pivotCache/|model/|calcChain\.xml|comments|vbaProject)")
+_BARE_FORMULA = re.compile(rb"f>(?:<(?:\w+:)?v ?(?:/>|></)|</(?:\w+:)?c>)")
+_UNCALCULATED = "#FORMULA!"
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")
 
 
 def recognise(source: Source) -> bool:
-    return source.magic.startswith((_ZIP_MAGIC, _LEGACY_MAGIC))
+    return source.magic.startswith((ZIP_MAGIC, _LEGACY_MAGIC))
 
 
 def read(source: Source) -> Iterator[Row]:
@@ -36,34 +35,40 @@ def read(source: Source) -> Iterator[Row]:
 
     if source.magic.startswith(_LEGACY_MAGIC):
         raise FormatError("This is an old .xls workbook, or one with a password. Save it as plain .xlsx or as CSV.")
-    with tempfile.TemporaryFile() as file:  # A zip is read from its end, and the upload may be gzipped.
-        shutil.copyfileobj(source.binary(), file)
+    with source.seekable() as file:
         with _damage_reported():
             _check_sizes(file, source)
             book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheet = _choose_sheet(book, source)
         source.report.sheet = storable(sheet.title[:100])
-        yield from read_table(_lines(sheet, source), source, delimited=False)
+        formulas = None
+        with _damage_reported():
+            if _may_lack_values(file):
+                formulas = load_workbook(file, read_only=True, keep_links=False)[sheet.title]
+        yield from read_table(lambda: _lines(sheet, source, formulas), source, delimited=False)
 
 
-@contextmanager
-def _damage_reported() -> Iterator[None]:
-    try:
-        yield
-    except FormatError:
-        raise
-    except Exception as error:  # openpyxl has no error of its own: damage surfaces as nearly any built-in one.
-        raise FormatError(
-            f"The file is not a readable .xlsx workbook: {quoted(error, 100)}. "
-            "Save it again, or if it is a zip archive, unpack it and upload the files inside."
-        ) from error
+def _damage_reported() -> AbstractContextManager[None]:
+    return damage_reported(".xlsx workbook", "Save it again as .xlsx or as CSV")
+
+
+def _may_lack_values(file: IO[bytes]) -> bool:
+    """A program that writes formulas need not calculate them. Finding those takes a second, slow pass."""
+    archive = open_zip(file)
+    for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+        tail = b""
+        for chunk in iter(partial(archive.open(name).read, CHUNK), b""):
+            if _BARE_FORMULA.search(tail + chunk):
+                return True
+            tail = chunk[-32:]
+    return False
 
 
 def _check_sizes(file: IO[bytes], source: Source) -> None:
     """Refuse what openpyxl would hold in memory. A zip member never unpacks to more than it declares."""
-    archive, limits = zipfile.ZipFile(file), source.limits
-    if sum(part.file_size for part in archive.infolist()) > _allowance(source):
-        raise _unpacks_too_far(source)
+    archive, limits = open_zip(file), source.limits
+    if sum(part.file_size for part in archive.infolist()) > source.allowance:
+        raise source.unpacks_too_far("workbook")
     for part in archive.infolist():
         if part.file_size <= limits.record_bytes or _NEVER_READ.match(part.filename):
             continue
@@ -87,17 +92,6 @@ def _check_records(part: IO[bytes], tag_end: bytes, limits: Limits) -> None:
             raise _too_large("A row of the workbook", limits.record_bytes, "bytes")
         if count > 2 * limits.rows:  # Opening tags may end the same way.
             raise _too_large("The workbook", limits.rows, "rows")
-
-
-def _allowance(source: Source) -> int:
-    """The bytes that this workbook may unpack to."""
-    limits = source.limits
-    return min(limits.unpacked_bytes, max(limits.record_bytes, limits.workbook_ratio * source.packed_bytes))
-
-
-def _unpacks_too_far(source: Source) -> TooLargeError:
-    unit = f"bytes for an upload of {source.packed_bytes:,}"
-    return _too_large("The unpacked workbook", _allowance(source), unit)
 
 
 def _too_large(what: str, limit: int, unit: str) -> TooLargeError:
@@ -131,19 +125,33 @@ def _choose_sheet(book: "Workbook", source: Source) -> Any:
     return candidates[0]
 
 
-def _lines(sheet: Any, source: Source) -> Iterator[Line]:
-    remaining = _allowance(source)
-    sheet.reset_dimensions()  # Some writers declare one cell, and others every cell that there could be.
+def _lines(sheet: Any, source: Source, formulas: Any = None) -> Iterator[Line]:
+    remaining = source.allowance
     with _damage_reported():
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        for number, values in enumerate(_values(sheet, formulas), 1):
             # A string is stored once, however many cells show it.
             remaining -= sum(len(value) for value in values if isinstance(value, str))
             if remaining < 0:
-                raise _unpacks_too_far(source)
+                raise source.unpacks_too_far("workbook")
             cells = [_as_text(value) for value in values]
             while cells and not cells[-1]:  # Formatting alone can reach the last column.
                 cells.pop()
             yield f"row {number}", cells
+
+
+def _values(sheet: Any, formulas: Any) -> Iterator[Sequence[object]]:
+    """`formulas` is the same sheet, opened to give those in place of their values."""
+    sheet.reset_dimensions()  # Some writers declare one cell, and others every cell that there could be.
+    if formulas is None:
+        yield from sheet.iter_rows(values_only=True)
+        return
+    formulas.reset_dimensions()
+    for cells, written in zip(sheet.iter_rows(), formulas.iter_rows(), strict=True):
+        # A formula that gave an empty text has no value either, but has the type of a text.
+        yield [
+            _UNCALCULATED if cell.value is None and cell.data_type == "n" and formula.data_type == "f" else cell.value
+            for cell, formula in zip(cells, written, strict=True)
+        ]
 
 
 def _as_text(value: object) -> str:
