@@ -89,7 +89,7 @@ class Classified(Read):
 
 
 class ParseRequest(BaseModel):
-    """Rasa's clients send further fields, which are ignored."""
+    """Rasa's clients send further fields, which are ignored. One is `token`, which may hold the API key."""
 
     text: LiveText = Field(examples=["Where is my order?"])
 
@@ -105,6 +105,8 @@ class Parsed(Read):
     intent_ranking: list[RasaIntent]
     entities: list[dict[str, Any]]
     """Only those spelled out in a `/intent{...}` payload: none are extracted."""
+    response_selector: dict[str, Any] = Field(default_factory=dict)
+    """Only where the model has retrieval intents, such as `faq/hours`."""
 
 
 @router.post("/classify", response_model=Classified)
@@ -121,7 +123,7 @@ async def classify(model_id: ModelRef, body: ClassifyRequest, request: Request) 
     return StreamingResponse(iter(parts), headers={"Content-Length": str(length)}, media_type="application/json")
 
 
-@router.post("/model/parse", response_model=Parsed)
+@router.post("/model/parse", response_model=Parsed, response_model_exclude_unset=True)
 async def parse(model_id: ModelRef, body: ParseRequest, request: Request) -> dict[str, Any]:
     """Answer as Rasa's NLU server does, with known and accepted intents only."""
     is_long = len(body.text) > MAX_INLINE_PAYLOAD

@@ -20,6 +20,7 @@ from pydantic_settings import SettingsError
 from app.errors import ConflictError, InvalidError, UnavailableError
 from app.runtime.logs import configure_logging
 from app.runtime.processes import child_command, child_environment, start_child
+from app.runtime.queueing import Broker
 from app.settings import PREFIX, Settings
 from app.store import Store
 from app.store.schema import migrate, pair
@@ -50,6 +51,8 @@ def settings_with(**options: Any) -> Settings:
 
 
 def prepare(settings: Settings, *, owned: bool = False) -> None:
+    if settings.broker_url:
+        Broker(settings.broker_url)  # Refuses a URL that it cannot use.
     with _storage_errors():
         store = Store.open(settings)
         # An older server may still be using the data directory.

@@ -19,6 +19,7 @@ Assignment = Mapping[str, Any]
 
 _LEADING = ("id", "text", "label", "intent_id", "intent_name", "nearest_intent_id", "confidence")
 _FIELDS = list(dict.fromkeys([*_LEADING, *PUBLIC_FIELDS, "is_request"]))
+_DIALOGFLOW_PHRASE_LENGTH = 768
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 # JSON allows these in a string, but many readers of JSON Lines would end the line there.
 _LINE_ENDS = re.compile("[\x85\u2028\u2029]")
@@ -41,8 +42,13 @@ def dialogflow_csv(intents: Iterable[Examples], language: str = "en") -> Iterato
     """An intent's name and language stand on its first row only, as in Dialogflow CX's own export."""
     yield _csv_line(["Intent Display Name", "Language", "Phrase"])
     for name, texts in intents:
-        for position, text in enumerate(texts):
-            yield _csv_line([*(("", "") if position else (name, language)), DIALOGFLOW.escaped(text)])
+        phrases = (phrase for phrase in map(DIALOGFLOW.escaped, texts) if _fits_dialogflow(phrase))
+        for position, phrase in enumerate(phrases):
+            yield _csv_line([*(("", "") if position else (name, language)), phrase])
+
+
+def _fits_dialogflow(phrase: str) -> bool:
+    return len(phrase) + bool(_FORMULA.match(phrase)) <= _DIALOGFLOW_PHRASE_LENGTH
 
 
 def rasa_yaml(intents: Iterable[Examples]) -> Iterator[str]:

@@ -2,13 +2,19 @@
 
 import logging
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from app.errors import InvalidError
 from app.settings import Settings
 
 TASK = "intentscope.run_job"
 DEFAULT_QUEUE, GPU_QUEUE = "jobs", "gpu"
 FINE_TUNING_METHODS = ("cocoid", "cdac_plus")
+SCHEMES = ("redis", "rediss", "redis+socket", "amqp", "amqps", "pyamqp")
+BAD_URL = (
+    "INTENTSCOPE_BROKER_URL is not a URL such as redis://:password@host:6379/0, or the same with rediss, valkey or "
+    "valkeys. Sentinel is not supported. Special characters in the password must be percent-encoded."
+)
 
 log = logging.getLogger(__name__)
 
@@ -17,20 +23,33 @@ def queue_for(method: str, settings: Settings) -> str:
     return GPU_QUEUE if settings.gpu_queue and method in FINE_TUNING_METHODS else DEFAULT_QUEUE
 
 
-def _verifying(url: str) -> str:
-    """Left to itself, Celery takes any certificate from a `rediss://` server. What the URL says still holds."""
-    if not url.lower().startswith("rediss://"):
-        return url
-    address, _, query = url.partition("?")
+def _for_celery(url: str) -> str:
+    """Valkey speaks Redis's protocol, but Celery does not know its name."""
+    scheme, _, rest = url.strip().partition("://")
+    scheme = scheme.lower().replace("valkey", "redis")
+    if scheme not in SCHEMES:
+        raise ValueError(scheme)
+    address, _, query = rest.partition("?")
+    if scheme in ("redis", "rediss"):
+        int(urlsplit(f"//{address}").path.strip("/") or 0)  # Celery would look at the database's number only on use.
+    if scheme != "rediss":
+        return f"{scheme}://{rest}"
+    # Left to itself, Celery takes any certificate. What the URL says still holds.
     options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} | dict(parse_qsl(query))
-    return f"{address}?{urlencode(options)}"
+    return f"rediss://{address}?{urlencode(options)}"
 
 
 class Broker:
     def __init__(self, url: str) -> None:
         from celery import Celery  # Embedded mode need not pay for this import.
 
-        self.celery: Any = Celery("intentscope", broker=";".join(map(_verifying, url.split(";"))))
+        try:
+            urls = [_for_celery(each) for each in url.split(";") if each]
+            self.celery: Any = Celery("intentscope", broker=";".join(urls))
+            for each in urls:
+                self.celery.connection_for_write(each).release()  # Parses the URL, and connects to nothing.
+        except (ValueError, TypeError, KeyError):
+            raise InvalidError(BAD_URL) from None  # The cause may quote the password.
         self.celery.conf.update(
             task_ignore_result=True,
             task_publish_retry=False,

@@ -1,6 +1,8 @@
 """Turns confidences into the answers of `classify` and of Rasa's `model/parse`."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +14,7 @@ from models.taxonomy.intents import NO_INTENT
 
 FALLBACK = "nlu_fallback"
 RASA_RANKING = 10
+RETRIEVAL_INTENT = re.compile(r"([^/]+)/[^/]+")
 
 
 def results(model: IntentModel, found: Answers, top_k: int, threshold: float | None) -> list[dict[str, Any]]:
@@ -49,10 +52,32 @@ def _further_matches(model: IntentModel, found: Answers, threshold: float) -> It
 def rasa_result(model: IntentModel, text: str, result: dict[str, Any]) -> dict[str, Any]:
     """From a result that ranks every intent. A bot has handlers only for known ones, so the rest fall back."""
     known = {intent.id for intent in model.taxonomy.intents if intent.known}
-    ranking = [{"name": m["name"], "confidence": m["confidence"]} for m in result["ranking"] if m["id"] in known]
+    matches = [match for match in result["ranking"] if match["id"] in known]
+    by_intent = defaultdict(list)
+    for match in matches:
+        retrieval = RETRIEVAL_INTENT.fullmatch(match["name"])
+        by_intent[retrieval[1] if retrieval else match["name"]].append(match)
+    ranking = [{"name": name, "confidence": own[0]["confidence"]} for name, own in by_intent.items()]
     if not result["intent"] or result["intent"]["id"] not in known:
         ranking.insert(0, {"name": FALLBACK, "confidence": round(model.threshold, 6)})
-    return _rasa_shape(text, ranking[:RASA_RANKING], [])
+    parsed = _rasa_shape(text, ranking[:RASA_RANKING], [])
+    selectors = {name: selector for name, own in by_intent.items() if (selector := _response_selector(own))}
+    if selectors:
+        parsed["response_selector"] = selectors | {"all_retrieval_intents": list(selectors)}
+    return parsed
+
+
+def _response_selector(matches: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """Rasa's rules know `faq/hours` as `faq`, and their action `utter_faq` looks up the rest here."""
+    keys = [
+        {"intent_response_key": match["name"], "confidence": match["confidence"]}
+        for match in matches
+        if RETRIEVAL_INTENT.fullmatch(match["name"])
+    ]
+    if not keys:
+        return None
+    response = keys[0] | {"utter_action": f"utter_{keys[0]['intent_response_key']}"}
+    return {"response": response, "ranking": keys[:RASA_RANKING]}
 
 
 def rasa_payload(text: str) -> dict[str, Any] | None:

@@ -136,12 +136,15 @@ class Database:
 
 class PostgreSQL(Database):
     def __init__(self, url: URL) -> None:
-        options = "-c jit=off -c idle_in_transaction_session_timeout=120s"  # A frozen process must not keep its locks.
+        """Nothing lasts beyond a transaction, since a pooler such as PgBouncer may give the next to another server."""
+        defaults = {"connect_timeout": 5, **DEAD_PEER_DETECTION}
+        unset = {name: value for name, value in defaults.items() if name not in url.query}
         super().__init__(
             url.set(drivername="postgresql+psycopg"),
             pool_pre_ping=True,
-            connect_args={"connect_timeout": 5, "options": options, **DEAD_PEER_DETECTION},
+            connect_args={"prepare_threshold": None, **unset},
         )
+        event.listen(self.engine, "begin", self._begin)
 
     def reserve_ids(self, session: Session, table: type[Table], count: int) -> Sequence[int]:
         sequence = f"'{table.__tablename__}_id_seq'"
@@ -164,6 +167,11 @@ class PostgreSQL(Database):
         with closing(connection.connection.cursor()) as cursor, cursor.copy(statement) as copy:
             for row in rows:
                 copy.write_row(row)
+
+    @staticmethod
+    def _begin(connection: Connection) -> None:
+        # A frozen process must not keep its locks.
+        connection.exec_driver_sql("SET LOCAL jit = off; SET LOCAL idle_in_transaction_session_timeout = '120s'")
 
 
 class SQLite(Database):

@@ -1,3 +1,4 @@
+import json
 import socket
 
 import pytest
@@ -36,10 +37,33 @@ def test_a_classify_key_can_only_classify(guarded):
         assert bot.classify(model, ["refund my money back", "zebra volcano"])[0]["intent"]["name"] == "refund"
         assert "only classify" in refused(bot.get(f"/v1/models/{model}/export"), 403)
 
+    with client(guarded) as rasa:
+        sent = {"token": CLASSIFY_ONLY, "text": "refund my money back", "message_id": "default"}
+        assert ok(rasa.post(f"/v1/models/{model}/model/parse", json=sent))["intent"]["name"] == "refund"
+
     metrics = guarded.get("/metrics").text
     assert 'intentscope_classified_texts_total{outcome="none_of_these"} 1.0' in metrics
     assert 'intentscope_jobs{status="succeeded"} 1.0' in metrics
     assert 'intentscope_request_seconds_count{method="POST",route="classify",status="200"} 1.0' in metrics
+
+
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        *(
+            ("model/parse", json.dumps({"text": "hi", "token": token}))
+            for token in (None, "", "wrong", "\ud800", [FULL])
+        ),
+        *(("model/parse", body) for body in ("", "[]", "[" * 5000)),
+        ("model/parse", json.dumps({"token": FULL, "text": "a" * 2**16})),
+        ("classify", json.dumps({"token": FULL, "texts": ["hi"]})),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_rasas_token_must_be_right_and_in_a_small_body_on_its_own_route(guarded, route, body):
+    with client(guarded) as stranger:
+        for content in (body, iter([body.encode()])):
+            assert "API key" in refused(stranger.post(f"/v1/models/production/{route}", content=content), 401)
 
 
 @pytest.mark.parametrize(("key", "status"), [("wrong", b"401"), (FULL, b"413")])

@@ -98,6 +98,18 @@ def test_parse_answers_as_rasa_does_with_known_intents_only(api, model):
     api.edit(model, "accept", intent_id=match["id"])
     assert parse(new)["intent"]["name"] == match["name"]
 
+    api.edit(model, "rename", intent_id=match["id"], name="faq/password")
+    api.edit(model, "rename", intent_id=api.intents(model)["delivery"]["id"], name="faq/delivery")
+    parsed = parse(new)
+    selectors, key = parsed["response_selector"], {"intent_response_key": "faq/password"}
+    assert [each["name"] for each in parsed["intent_ranking"]] == ["faq", "refund"]
+    assert selectors["all_retrieval_intents"] == ["faq"]
+    assert selectors["faq"]["response"] == key | {
+        "utter_action": "utter_faq/password",
+        "confidence": parsed["intent"]["confidence"],
+    }
+    assert [each["intent_response_key"] for each in selectors["faq"]["ranking"]] == ["faq/password", "faq/delivery"]
+
 
 def test_the_map_places_every_text_in_the_unit_square(api, model):
     points = api.items(f"/v1/models/{model}/map")

@@ -75,7 +75,7 @@ def test_times_are_read_from_a_column_or_from_the_index(client, zone):
 def test_missing_texts_are_reported_and_vectors_are_not_sent(client):
     report = client.preview(pd.DataFrame({"text": ["hello", np.nan], "vector": list(np.eye(2)), "shop": "a"})).report
 
-    assert (report.skipped, report.other_columns) == ({"empty text": 1}, ["shop"])
+    assert (report.skipped, report.other_columns, report.metadata_columns) == ({"empty text": 1}, [], ["shop"])
 
 
 def test_reader_options_pass_through(client):

@@ -111,3 +111,8 @@ def test_no_csv_cell_starts_a_formula(formula):
     written = "".join(assignments_csv([ROW | dict.fromkeys(names, formula)]))
     (row,) = csv.DictReader(io.StringIO(written, newline=""))
     assert {row[name] for name in names} == {f"'{formula}"}
+
+
+def test_dialogflow_gets_no_phrase_over_its_limit():
+    written = "".join(dialogflow_csv([("long", ["a" * 769]), ("mixed", ["=" * 768, "b" * 768])]))
+    assert written.splitlines()[1:] == ["mixed,en," + "b" * 768]
