@@ -7,8 +7,9 @@ from types import MappingProxyType
 from typing import Any
 
 from app.formats import names
-from app.formats.columns import SAMPLE_CHARACTERS, SAMPLE_ROWS, Columns, column_position, named_columns
+from app.formats.columns import SAMPLE_CHARACTERS, SAMPLE_ROWS, Columns, named_columns
 from app.formats.errors import FormatError
+from app.formats.finding import column_position
 from app.formats.options import NO_COLUMN
 from app.formats.rows import Row
 from app.formats.source import Source

@@ -23,6 +23,7 @@ _LOOKS_OF_LINES = {
     "parts of records": re.compile(
         r"""(["'])[^"']{1,80}\1\s*:|[\[\]{}],?$|</?[\w:-]+(?: [^<>]*)?>|(?:- )?\w+:(?: \S+)?$"""
     ),
+    "names and times": re.compile(r"(?:[^\W\d][\w.'’-]* {1,4}){1,3}[(\[]?\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?[)\]]?:?$"),
     "lines of a log": re.compile(r"\W?(?:\d{1,4}[/.-]\d\d?[/.-]\d{1,4}|\d\d?:\d\d)\b"),
 }
 

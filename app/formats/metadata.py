@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from app.formats import names
-from app.formats.columns import SAMPLE_ROWS, column_position
+from app.formats.columns import SAMPLE_ROWS
 from app.formats.errors import FormatError
+from app.formats.finding import column_position
 from app.formats.options import NO_COLUMN
 from app.formats.records import CUSTOMER, METADATA_FIELDS, METADATA_NAME_LENGTH, METADATA_VALUE_LENGTH, Metadata
 from app.formats.rows import Row

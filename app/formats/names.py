@@ -52,7 +52,7 @@ _NOT_THE_SPEAKER = re.compile(
     r"assign|owner|clos|end(ed)?by|start|initiat|last|solved|handled|fault|next|recipient|^to"
 )
 _BESIDE = re.compile(
-    r"(answer|response|repl(y|ie)|output|completion|choice|resolution|solution|note|context|document|passage|evidence"
+    r"(answer|fulfil+ment|response|repl(y|ie)|output|completion|choice|resolution|solution|note|context|document|passage|evidence"
     r"|entit(y|ie)|slot|token|tool|attachment|html|url|useragent|address|signature|systemprompt)s?(text|body)?$|^html"
 )
 CONVERSATION = _tiers(
@@ -138,6 +138,12 @@ def is_beside(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def _is_beside(name: str) -> bool:
     return not is_text(name) and bool(_BESIDE.search(name_key(name)))
+
+
+def describes_speaker(name: str) -> bool:
+    """Whether this is any field of an object such as `sender`."""
+    owner, dot, _ = name.partition(".")
+    return bool(dot) and purpose_of(owner) == "speaker"
 
 
 def may_be_speaker(name: str) -> bool:

@@ -18,7 +18,9 @@ _OPENING = re.compile(
     rf"(?:{_STAMP})?\**(?:[\[<](?P<bracketed>{_NAME})[\]>]:?\s"
     rf"|(?P<name>{_NAME})(?: ?[\[(](?P<aside>[^()\[\]]{{1,40}})[\])])?\** ?(?::\**(?=\s|$)|：))"
 )
-_NO_SPEAKER = re.compile(r"from|to|cc|subject|date|sent|re|fwd?|ps|note", re.IGNORECASE)
+_NO_SPEAKER = re.compile(
+    r"from|to|cc|subject|date|sent|re|fwd?|ps|note|(chat|call) (started|ended|origin|id)", re.IGNORECASE
+)
 _USUAL_SPEAKER = re.compile(r"\b(?:customer|agent|user|bot|assistant|caller|visitor|client): ", re.IGNORECASE)
 _BETWEEN_TURNS = re.compile(r"(?:[|;]|<br ?/?>)$")
 

@@ -34,7 +34,7 @@ def test_a_gap_or_a_rule_starts_another_conversation(between):
 
 
 def test_speakers_with_only_names_need_an_option():
-    chat = f"Ann: {ASKED}\nRobin: {ANSWER}\nAnn: thanks"
+    chat = f"Chat Started: Monday\nChat Origin: Web\n( 0s ) Ann: {ASKED}\n( 9s ) Robin: {ANSWER}\n( 1m 2s ) Ann: thanks"
     for content, name in [(chat, "chat.txt"), (as_csv([[chat]], ["transcript"]), "calls.csv")]:
         with pytest.raises(FormatError, match="found 'Ann', 'Robin'"):
             load(content, name)
@@ -74,3 +74,7 @@ def test_an_iphones_whatsapp_export_loses_its_notices():
         agent="shop",
     )
     assert (loaded.texts, loaded.times) == ([ASKED], ["2026-03-14T21:11:00+00:00"])
+
+
+def test_whatsapp_lines_survive_a_word_processor():
+    assert load(f"14/03/26,\xa009:11\xa0– Ann:\xa0{ASKED}\n", "chat.txt").texts == [ASKED]

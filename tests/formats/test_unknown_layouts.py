@@ -59,9 +59,22 @@ def test_a_message_outside_the_turns_is_noted():
     assert "The text in 'first.body' was not read" in " ".join(load_json(ticket).report.notes)
 
 
-def test_pieces_of_a_phrase_are_not_taken_for_phrases():
+@pytest.mark.parametrize(("field", "customer", "agent"), [("type", "contact", "user"), ("t", "v", "a")])
+def test_speakers_that_could_be_either_side_need_an_option(field, customer, agent):
+    turns = [{"sender": {field: who}, "content": text} for who, text in zip((customer, agent), TEXTS, strict=True)]
+    with pytest.raises(FormatError, match="Set `customer`"):
+        load_json({"id": 1, "messages": turns})
+    assert load_json({"id": 1, "messages": turns}, customer=customer).texts == TEXTS[:1]
+
+
+def test_turns_with_no_speakers_are_noted():
+    assert "'dialog' names no speakers" in load_json({"dialog": TEXTS}).report.notes[0]
+
+
+@pytest.mark.parametrize("rest", [[], [{"text": " now "}]])
+def test_pieces_of_a_phrase_are_not_taken_for_phrases(rest):
     with pytest.raises(FormatError, match="one utterance in pieces: 'where is my ', 'kettle'"):
-        load_json({"phrases": [{"spans": [{"text": "where is my "}, {"text": "kettle"}]}]})
+        load_json({"phrases": [{"spans": [{"text": "where is my "}, {"text": "kettle"}, *rest]}]})
 
 
 LOOKALIKES = {
@@ -72,6 +85,7 @@ LOOKALIKES = {
     "prefixed.log": ("records", "".join(f"INFO got {json.dumps({'said': text})}\n" for text in TEXTS)),
     "server.log": ("lines of a log", "".join(f"2026-03-01 09:00:00 INFO {text}\n" for text in TEXTS)),
     "xml.txt": ("parts of records", "<chat>\n" + "".join(f"<said>{text}</said>\n" for text in TEXTS) + "</chat>"),
+    "meeting.txt": ("names and times", f"Ann Lee   0:03\n{TEXTS[0]}\nRobin   0:09\nOne moment\n"),
     "names-above.txt": ("a transcript's lines", f"Customer\n{TEXTS[0]}\nAgent\nOne moment\n"),
 }
 

@@ -104,8 +104,7 @@ def are_pieces(items: list[Any]) -> bool:
     if not all(isinstance(text, str) and text for text in texts) or any(map(has_speaker, objects(items))):
         return False
     joints = [left.endswith(" ") or right[0] in " ,.?!" for left, right in pairwise(map(str, texts))]
-    whole = "".join(map(str, texts))
-    return all(joints) and whole == whole.strip()
+    return all(joints) and any(text == text.strip() for text in map(str, texts))  # Not where every text is padded.
 
 
 def has_speaker(turn: Record) -> bool:

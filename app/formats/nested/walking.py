@@ -5,9 +5,10 @@ from itertools import islice
 from typing import Any
 
 from app.formats import names
-from app.formats.columns import column_position, named_columns
+from app.formats.columns import named_columns
 from app.formats.errors import FormatError
 from app.formats.fields import INHERITED_FIELDS, Dialogue, Fields, Flat
+from app.formats.finding import column_position
 from app.formats.nested import vendors
 from app.formats.nested.values import (
     Record,
@@ -154,6 +155,8 @@ class Walker:
             )
         by_purpose = {names.purpose_of(key): value for key, value in reversed(parent.items())}
         is_dialogue = any(map(has_speaker, objects(items)))
+        if name in _TURN_LISTS and not objects(items):
+            self._source.report.note(f"The list {listed([name])} names no speakers, so all was taken as a customer's.")
         intent = (parent.get("name") or parent.get("tag")) if path.endswith("intents.") else None
         shared = {
             "conversation_id": by_purpose.get("conversation") or (by_purpose.get("id") if is_dialogue else None),

@@ -19,8 +19,8 @@ _CAPTIONS = re.compile(rf"\s*(?:WEBVTT\b|\d+\s+{_CUE_TIMES.pattern})")
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]+)>")
 _TAG = re.compile(r"<[^<>]*>")
 _MARK = "\N{LEFT-TO-RIGHT MARK}"
-_WHATSAPP_TIME = r"(\d{1,4}[/.-]\d\d?[/.-]\d{1,4},? \d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[AaPp]\.?\s?[Mm]\.?)?)"
-_WHATSAPP_LINE = re.compile(rf"{_MARK}?(?:\[{_WHATSAPP_TIME}\]|{_WHATSAPP_TIME} -) (?:([^:]{{1,60}}):(?: |$))?")
+_WHATSAPP_TIME = r"(\d{1,4}[/.-]\d\d?[/.-]\d{1,4},?\s\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[AaPp]\.?\s?[Mm]\.?)?)"
+_WHATSAPP_LINE = re.compile(rf"{_MARK}?(?:\[{_WHATSAPP_TIME}\]|{_WHATSAPP_TIME}\s[-–—])\s(?:([^:]{{1,60}}):(?:\s|$))?")
 # An iPhone opens each of its own notices with the mark.
 _WHATSAPP_NOTICE = re.compile(
     rf"{_MARK}|<[^<>]+>$|.* \(file attached\)$|(?:This message was deleted|You deleted this message|null)$"
