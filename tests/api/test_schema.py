@@ -1,9 +1,10 @@
 """Schemathesis sends each route what its schema allows and what it does not."""
 
+import json
+
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
-from hypothesis import strategies as st
 from schemathesis import checks
 
 from tests.fixtures.client import ok
@@ -27,12 +28,20 @@ def real_ids(api):
     return {"corpus_id": corpus["id"], "model_id": model["id"], "job_id": model["job_id"], "intent_id": intent["id"]}
 
 
-def test_no_request_gets_a_5xx_or_an_answer_outside_the_schema(api, real_ids, subtests):
-    document = schemathesis.openapi.from_url(str(api.base_url.join("/openapi.json")))
-    for found in document.get_all_operations():
-        operation = found.ok()
+def operations(api, written):
+    document = schemathesis.openapi.from_dict(json.loads(written))
+    document.config.update(base_url=str(api.base_url))
+    return [found.ok() for found in document.get_all_operations()]
 
-        @given(st.one_of(operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode))
+
+def test_no_request_gets_a_5xx_or_an_answer_outside_the_schema(api, real_ids, subtests):
+    written = api.get("/openapi.json").text
+    # Now and then, Schemathesis fails on its own bytes when it makes a form invalid. So there a file is a string.
+    as_strings = written.replace('"format":"binary",', "")
+    assert as_strings != written
+    for operation, with_strings in zip(operations(api, written), operations(api, as_strings), strict=True):
+
+        @given(operation.as_strategy() | with_strings.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE))
         @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
         def send(case):
             if case.method != "DELETE":
