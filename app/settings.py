@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from models.encoding.source import BUILT_IN, EncoderSource
@@ -88,6 +88,15 @@ class Settings(BaseSettings):
     max_attempts: int = Field(3, ge=1)
     """A job fails once a crash or an outage has ended this many of its attempts."""
 
+    llm_url: str | None = Field(None, pattern=r"^https?://", repr=False)
+    """An OpenAI-compatible endpoint, such as `http://localhost:11434/v1`, that words names. Unset: nothing is sent."""
+    llm_model: str | None = None
+    """The model to ask for there."""
+    llm_api_key: str | None = Field(None, pattern=r"^[!-~]+$", repr=False)
+    """Its key, if it needs one."""
+    llm_timeout_seconds: float = Field(30, gt=0)
+    """How long to wait for one answer, at each of two tries."""
+
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     """The least severe messages to log."""
 
@@ -95,6 +104,13 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
+
+    @field_validator("llm_model")
+    @classmethod
+    def _named_if_used(cls, model: str | None, info: ValidationInfo) -> str | None:
+        if info.data.get("llm_url") and not model:
+            raise ValueError("must be set together with INTENTSCOPE_LLM_URL")
+        return model
 
     @property
     def is_loopback(self) -> bool:

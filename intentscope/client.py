@@ -8,7 +8,7 @@ from typing import Any, Self, Unpack
 
 from intentscope import options
 from intentscope.connection import Connection, segment
-from intentscope.corpus import Corpus, send_file
+from intentscope.corpus import Corpus, Taxonomy, send_file
 from intentscope.job import Job
 from intentscope.model import Model
 from intentscope.options import JobOptions, Options, ReaderOptions
@@ -23,6 +23,7 @@ def discover(
     api_key: str | None = None,
     data_dir: str | PathLike[str] | None = None,
     name: str | None = None,
+    intents: Taxonomy | None = None,
     progress: bool = True,
     **given: Unpack[Options],
 ) -> Model:
@@ -30,10 +31,11 @@ def discover(
 
     It takes the reader's options, such as `text_column` and `label_column`, and the job's, such as `encoder` and
     `n_intents`. With no `url`, the service runs in a child process, and keeps the corpus and the model in `data_dir`.
+    `intents` declares the known ones by name, as `Corpus.declare` does.
     """
     client = Client(url, api_key=api_key, data_dir=data_dir)
     try:
-        return client.discover(source, name=name, progress=progress, **given)
+        return client.discover(source, name=name, intents=intents, progress=progress, **given)
     except BaseException:
         client.close()  # A notebook keeps the traceback, which would keep the service.
         raise
@@ -62,12 +64,20 @@ class Client:
         return self._connection.url
 
     def discover(
-        self, source: Source, *, name: str | None = None, progress: bool = True, **given: Unpack[Options]
+        self,
+        source: Source,
+        *,
+        name: str | None = None,
+        intents: Taxonomy | None = None,
+        progress: bool = True,
+        **given: Unpack[Options],
     ) -> Model:
         """Upload, and run a job. If that gives no model, the corpus is not kept."""
         options.check(given, Options)
         corpus = self.upload(source, name=name, **options.select(given, ReaderOptions))
         with corpus.deleted_on_failure():
+            if intents is not None:
+                corpus.declare(intents)
             if progress:
                 print(f"Read {corpus}", file=sys.stderr)
             return corpus.discover(progress=progress, **options.select(given, JobOptions))

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from enum import Enum
+from os import PathLike
+from pathlib import Path
 from typing import Any, Final, Unpack
 
 from intentscope import options, sources
@@ -11,9 +13,12 @@ from intentscope.display import printable
 from intentscope.errors import IntentscopeError, UnavailableError
 from intentscope.job import Job
 from intentscope.model import Model
-from intentscope.options import JobOptions, ReaderOptions
+from intentscope.options import Filter, JobOptions, ReaderOptions
 from intentscope.records import CorpusInfo, Decision, Import, Records, Report, Turn, Utterance, id_of
 from intentscope.sources import Source
+
+Taxonomy = str | PathLike[str] | Mapping[str, str | None] | Iterable[str | Mapping[str, Any]]
+"""A file's path, descriptions by name, or a list of names or of `{"name", "description"}`."""
 
 
 class NoneOfThese(Enum):
@@ -48,9 +53,11 @@ class Corpus:
     def info(self) -> CorpusInfo:
         return CorpusInfo(self._connection.call("GET", self._path))
 
-    def utterances(self, limit: int | None = None) -> Records[Utterance]:
+    def utterances(self, limit: int | None = None, **only: Unpack[Filter]) -> Records[Utterance]:
         """In upload order."""
-        return Records(map(Utterance, self._connection.items(f"{self._path}/utterances", limit)))
+        return Records(
+            map(Utterance, self._connection.items(f"{self._path}/utterances", limit, **options.as_query(only)))
+        )
 
     def conversation(
         self, utterance: Utterance | int | None = None, *, conversation_id: str | int | None = None
@@ -90,6 +97,17 @@ class Corpus:
         for batch in batches(labels.items()):
             body = {"labels": [_labeling(*each) for each in batch], "model_id": getattr(model, "id", model)}
             self._connection.change("PUT", f"{self._path}/labels", json=body, headers=headers)
+
+    def declare(self, intents: Taxonomy) -> None:
+        """Set the intents that later jobs know by name, with no labeled row. They replace those declared before."""
+        if isinstance(intents, str | PathLike):
+            with sources.opened(Path(intents)) as file:
+                self._connection.change("PUT", f"{self._path}/intents/file", files={"file": file})
+            return
+        if isinstance(intents, Mapping):
+            intents = [{"name": name, "description": description} for name, description in intents.items()]
+        items = [each if isinstance(each, Mapping) else {"name": each} for each in several(intents)]
+        self._connection.change("PUT", f"{self._path}/intents", json={"intents": items})
 
     def decisions(self, limit: int | None = None) -> Records[Decision]:
         """Labels, and edits to any of its models, newest first."""

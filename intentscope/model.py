@@ -14,13 +14,17 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 from intentscope import display, options
 from intentscope.connection import Connection, segment, several
 from intentscope.errors import InvalidError, NotFoundError
-from intentscope.options import ExportOptions
+from intentscope.options import ExportOptions, Filter
 from intentscope.records import (
     Assignment,
+    Cell,
     Classification,
     Conversation,
+    Coverage,
     Edit,
     Intent,
+    Mean,
+    MetadataField,
     ModelInfo,
     NamedIntent,
     Records,
@@ -107,21 +111,34 @@ class Model:
         raise NotFoundError(f"The model has no intent {wanted!r}.{guess}")
 
     def members(
-        self, intent: IntentRef | None, *, containing: str | None = None, limit: int | None = None
+        self,
+        intent: IntentRef | None,
+        *,
+        containing: str | None = None,
+        limit: int | None = None,
+        **only: Unpack[Filter],
     ) -> Records[Assignment]:
         """An intent's utterances, most typical first. None gives those that fit no intent."""
         path = "unassigned" if intent is None else f"intents/{self.intent(intent).id}/utterances"
-        return self._named(Assignment, self._items(path, limit, q=containing))
+        return self._named(Assignment, self._items(path, limit, q=containing, **options.as_query(only)))
 
-    def set_aside(self, *, containing: str | None = None, limit: int | None = None) -> Records[Assignment]:
+    def set_aside(
+        self, *, containing: str | None = None, limit: int | None = None, **only: Unpack[Filter]
+    ) -> Records[Assignment]:
         """The turns that state no request, such as greetings, answers and thanks."""
-        return self._named(Assignment, self._items("set-aside", limit, q=containing))
+        return self._named(Assignment, self._items("set-aside", limit, q=containing, **options.as_query(only)))
 
     def conversations(
-        self, intent: IntentRef | None = None, *, containing: str | None = None, limit: int | None = None
+        self,
+        intent: IntentRef | None = None,
+        *,
+        containing: str | None = None,
+        limit: int | None = None,
+        **only: Unpack[Filter],
     ) -> Records[Conversation]:
         """Each conversation with its reasons, in upload order: all, or those that have this intent among them."""
-        rows = self._items("conversations", limit, q=containing, intent_id=intent and self.intent(intent).id)
+        intent_id = intent and self.intent(intent).id
+        rows = self._items("conversations", limit, q=containing, intent_id=intent_id, **options.as_query(only))
         names = self._names()
         return Records(
             Conversation(
@@ -130,13 +147,15 @@ class Model:
             for row in rows
         )
 
-    def search(self, text: str, *, limit: int | None = None) -> Records[Assignment]:
-        """The utterances that contain the text, in any letter case."""
-        return self._named(Assignment, self._items("utterances", limit, q=text))
+    def search(self, text: str = "", *, limit: int | None = None, **only: Unpack[Filter]) -> Records[Assignment]:
+        """The utterances that contain the text, in any letter case, and pass the filter."""
+        return self._named(Assignment, self._items("utterances", limit, q=text, **options.as_query(only)))
 
-    def review(self, kind: Literal["unlabeled", "mislabeled"] = "unlabeled", *, limit: int = 50) -> Records[ReviewItem]:
+    def review(
+        self, kind: Literal["unlabeled", "mislabeled"] = "unlabeled", *, limit: int = 50, **only: Unpack[Filter]
+    ) -> Records[ReviewItem]:
         """The utterances whose label would help most, or labeled ones that look wrong."""
-        return self._named(ReviewItem, self._items("review", limit, kind=kind))
+        return self._named(ReviewItem, self._items("review", limit, kind=kind, **options.as_query(only)))
 
     def trends(
         self,
@@ -145,9 +164,10 @@ class Model:
         start: date | str | None = None,
         end: date | str | None = None,
         unit: Literal["conversation", "utterance"] | None = None,
+        **only: Unpack[Filter],
     ) -> Records[Trend]:
         """Each intent's share from `start` to `end` (the last 7 days) against the period before, risers first."""
-        query = {"interval": interval, "start": _day(start), "end": _day(end), "unit": unit}
+        query = {"interval": interval, "start": _day(start), "end": _day(end), "unit": unit, **options.as_query(only)}
         answer = self._connection.call("GET", f"{self._path}/trends", params=query)
         days = [date.fromisoformat(day) for day in answer["buckets"]]
         trends = Records[Trend]()
@@ -155,6 +175,33 @@ class Model:
             volumes = dict(zip(days, item.pop("counts"), strict=True))
             trends.append(Trend(item, volumes=volumes))
         return trends
+
+    def intents_in(self, **only: Unpack[Filter]) -> Records[Intent]:
+        """As `intents`, with sizes that count the rows that pass the filter."""
+        return Records(map(Intent, self._items("intents", **options.as_query(only))))
+
+    def fields(self) -> Records[MetadataField]:
+        """The metadata to filter and break down by."""
+        return Records(map(MetadataField, self._items("fields")))
+
+    def breakdown(self, by: str, **only: Unpack[Filter]) -> Records[Cell]:
+        """Each intent's rows by the values of a metadata field."""
+        cells, names = self._items("breakdown", by=by, **options.as_query(only)), self._names()
+        return Records(Cell(intent_name=names.get(cell["intent_id"]), **cell) for cell in cells)
+
+    def means(self, of: str, **only: Unpack[Filter]) -> Records[Mean]:
+        """A metadata field's mean in each intent, lowest first."""
+        means = self._connection.call("GET", f"{self._path}/means", params={"of": of, **options.as_query(only)})
+        names = self._names()
+        return Records(Mean(intent_name=names.get(mean["intent_id"]), **mean) for mean in means["items"])
+
+    def coverage(self, **only: Unpack[Filter]) -> Coverage:
+        """The share of the traffic that known intents cover, and the gaps."""
+        return Coverage(self._connection.call("GET", f"{self._path}/coverage", params=options.as_query(only)))
+
+    def report(self, path: str | PathLike[str], *, by: Iterable[str] | str = (), **only: Unpack[Filter]) -> Path:
+        """Write one HTML page to mail or print. `by` chooses the metadata fields that it shows."""
+        return self._download("report", {"by": several(by), **options.as_query(only)}, Path(path).expanduser())
 
     def classify(
         self, texts: Iterable[str | None], *, top_k: int = 5, threshold: float | None = None
@@ -183,29 +230,32 @@ class Model:
         self, path: str | PathLike[str], format: Format | None = None, **selection: Unpack[ExportOptions]
     ) -> Path:
         """Write every row's assignment (.jsonl, .csv), or a bot's training data (.yml for Rasa, or `dialogflow`)."""
-        options.check(selection, ExportOptions)
         path = Path(path).expanduser()
         if not (format := format or FORMATS.get(path.suffix.lower())):
             raise InvalidError(f"Name the file with one of {', '.join(FORMATS)}, or give the format.")
-        partial = path.with_name(f"{path.name}.{token_hex(4)}.part")  # A broken download must not pass for a whole one.
-        query = {"format": format, **selection}
-        try:
-            with (
-                partial.open("xb") as file,
-                self._connection.response("GET", f"{self._path}/export", params=query) as body,
-            ):
-                file.writelines(body.iter_bytes())
-            return partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        return self._download("export", {"format": format, **options.as_query(selection, ExportOptions)}, path)
+
+    def create(
+        self, name: str, utterances: Iterable[Utterance | int] | None = None, *, containing: str | None = None
+    ) -> Edit:
+        """Make a known intent of these utterances, or of all that contain a text."""
+        ids = None if utterances is None else [id_of(each) for each in several(utterances)]
+        return self._edit("create", name=name, utterance_ids=ids, q=containing)
+
+    def describe(self, intent: IntentRef, description: str | None) -> Edit:
+        """None brings back the made description."""
+        return self._edit("describe", intent_id=self.intent(intent).id, description=description)
+
+    def group(self, intents: Iterable[IntentRef] | IntentRef, name: str | None) -> Edit:
+        """Put intents in a group, which need not exist yet. None brings back the made one."""
+        return self._edit("group", intent_ids=self._ids(intents), group=name)
 
     def rename(self, intent: IntentRef, name: str) -> Edit:
         return self._edit("rename", intent_id=self.intent(intent).id, name=name)
 
     def merge(self, intents: Iterable[IntentRef] | IntentRef, *, into: IntentRef) -> Edit:
         """`into` keeps its id and name."""
-        ids = [self.intent(each).id for each in several(intents)]
-        return self._edit("merge", intent_ids=ids, into=self.intent(into).id)
+        return self._edit("merge", intent_ids=self._ids(intents), into=self.intent(into).id)
 
     def split(self, intent: IntentRef, parts: int = 2) -> Edit:
         return self._edit("split", intent_id=self.intent(intent).id, parts=parts)
@@ -215,13 +265,13 @@ class Model:
         ids = [id_of(each) for each in several(utterances)]
         return self._edit("move", utterance_ids=ids, intent_id=None if to is None else self.intent(to).id)
 
-    def dismiss(self, intent: IntentRef) -> Edit:
-        """Make its texts "none of these", in later jobs too."""
-        return self._edit("dismiss", intent_id=self.intent(intent).id)
+    def dismiss(self, intent: Iterable[IntentRef] | IntentRef) -> Edit:
+        """Make the texts of one intent or several "none of these", in later jobs too."""
+        return self._edit("dismiss", intent_ids=self._ids(intent))
 
-    def accept(self, intent: IntentRef) -> Edit:
-        """Make it known, and restore it if it was dismissed."""
-        return self._edit("accept", intent_id=self.intent(intent).id)
+    def accept(self, intent: Iterable[IntentRef] | IntentRef) -> Edit:
+        """Make one intent or several known, and restore those that were dismissed."""
+        return self._edit("accept", intent_ids=self._ids(intent))
 
     def undo(self, edit: Edit | int) -> Edit:
         """Undo an edit, given as itself or by its revision."""
@@ -233,6 +283,21 @@ class Model:
 
     def delete(self) -> None:
         self._connection.change("DELETE", self._path)
+
+    def _ids(self, intents: Iterable[IntentRef] | IntentRef) -> list[str]:
+        return [self.intent(each).id for each in several(intents)]
+
+    def _download(self, route: str, query: dict[str, Any], path: Path) -> Path:
+        partial = path.with_name(f"{path.name}.{token_hex(4)}.part")  # A broken download must not pass for a whole one.
+        try:
+            with (
+                partial.open("xb") as file,
+                self._connection.response("GET", f"{self._path}/{route}", params=query) as body,
+            ):
+                file.writelines(body.iter_bytes())
+            return partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
     def _edit(self, kind: str, **change: Any) -> Edit:
         revision, model_id = self._version()

@@ -1,10 +1,12 @@
 """The options that pass through to the service. docs/formats.md and docs/api.md say what each does."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from difflib import get_close_matches
 from typing import Any, Literal, TypedDict
 
 from intentscope.errors import InvalidError
+from intentscope.sources import plain
 
 
 class ReaderOptions(TypedDict, total=False):
@@ -41,7 +43,15 @@ class Options(ReaderOptions, JobOptions, total=False):
     pass
 
 
-class ExportOptions(TypedDict, total=False):
+class Filter(TypedDict, total=False):
+    where: Mapping[str, Any] | str | list[str]
+    """As `{"channel": ["web", "app"]}`, or as `"csat<=2"`."""
+    since: date | str | None
+    until: date | str | None
+    conversation_id: str | int | None
+
+
+class ExportOptions(Filter, total=False):
     min_confidence: float
     max_per_intent: int
     include_labeled: bool
@@ -59,6 +69,25 @@ def check(given: Iterable[str], kind: type) -> None:
 
 def select(given: Mapping[str, Any], kind: type) -> dict[str, Any]:
     return {name: value for name, value in given.items() if name in kind.__annotations__}
+
+
+def as_query(given: Mapping[str, Any], kind: type = Filter) -> dict[str, Any]:
+    """A filter, with any other options of that kind, as query parameters."""
+    check(given, kind)
+    if not isinstance(where := given.get("where"), Mapping):
+        return dict(given)
+    choices = {field: plain(list(values) if _is_several(values) else [values]) for field, values in where.items()}
+    if empty := [field for field, values in choices.items() if not values]:
+        raise InvalidError(f"`where` has no value for {empty[0]!r}. None stands for the rows that lack the field.")
+    return {**given, "where": [f"{field}={_spelled(value)}" for field, values in choices.items() for value in values]}
+
+
+def _is_several(values: Any) -> bool:
+    return isinstance(values, Iterable) and not isinstance(values, str)
+
+
+def _spelled(value: Any) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def as_form(given: Mapping[str, Any]) -> dict[str, str]:

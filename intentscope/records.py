@@ -115,7 +115,13 @@ class CorpusSummary(Record):
         return {"Corpus": self.id, "Name": self.name, **counts, "Created": self.created_at}
 
 
+class DeclaredIntent(Record):
+    name: str
+    description: str | None
+
+
 class CorpusInfo(CorpusSummary):
+    intents: list[DeclaredIntent]
     labels: dict[str, int]
     import_id: str | None
     report: Report
@@ -229,6 +235,8 @@ class Neighbor(NamedIntent):
 
 
 class Intent(NamedIntent):
+    description: str
+    group: str | None
     known: bool
     dismissed: bool
     size: int
@@ -327,6 +335,79 @@ class Trend(Record):
             "Share, ± points": 100.0 * self.change,
             "Rising": self.is_rising,
         }
+
+
+class MetadataField(Record):
+    name: str
+    is_number: bool
+    commonest: list[Any]
+
+
+class Cell(Record):
+    intent_name: str | None
+    intent_id: str | None
+    value: Any
+    count: int
+    n_requests: int
+    share: float
+    usual_share: float
+    is_unusual: bool
+
+    def _row(self) -> dict[str, Any]:
+        shares = {"Share, %": 100.0 * self.share, "Usual, %": 100.0 * self.usual_share}
+        value = None if self.value is None else str(self.value)
+        return {
+            "Intent": self.intent_name or NO_INTENT,
+            "Value": value,
+            "Rows": self.count,
+            **shares,
+            "Unusual": self.is_unusual,
+        }
+
+
+class Mean(Record):
+    intent_name: str | None
+    intent_id: str | None
+    count: int
+    mean: float
+    is_unusual: bool
+
+    def _row(self) -> dict[str, Any]:
+        figures = {"Requests": self.count, "Mean": float(self.mean), "Unusual": self.is_unusual}
+        return {"Intent": self.intent_name or NO_INTENT, **figures}
+
+
+class Gap(Record):
+    intent_id: str
+    name: str
+    description: str
+    count: int
+    share: float
+    examples: list[str]
+
+    def _row(self) -> dict[str, Any]:
+        example = next(iter(self.examples), "")
+        return {"Gap": self.name, "Requests": self.count, "Share, %": 100.0 * self.share, "Example": example}
+
+
+class Coverage(Record):
+    covered: float
+    unassigned: float
+    n_requests: int
+    n_training: int
+    gaps: list[Gap]
+    unused: list[Record]
+    confused: list[Record]
+
+    def __repr__(self) -> str:
+        return display.as_text(*self._shown())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(*self._shown())
+
+    def _shown(self) -> tuple[display.Rows, str]:
+        covered = f"Known intents cover {self.covered:.0%} of {self.n_requests:,} requests"
+        return [gap._row() for gap in self.gaps], f"{covered}, and {self.unassigned:.0%} fit no intent."
 
 
 class Edit(Record):

@@ -1,6 +1,6 @@
 """A job, from a corpus and its embeddings to a model: seed, screen, discover, assign, inherit, carry and describe."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +8,9 @@ import numpy as np
 
 from models.arrays import UNLABELED, Floats, Ints, Mask, evenly
 from models.describing import review
+from models.describing.grouping import make_groups
 from models.describing.names import NAMELESS
+from models.describing.rewording import Ask
 from models.describing.summaries import Summary, summarise
 from models.inference.contexts import in_context
 from models.inference.entries import Entries
@@ -20,6 +22,7 @@ from models.inference.screening import Screener, Syllabus
 from models.methods.discovery import Discovery, discover, embeddings_by_passages
 from models.methods.interface import Task
 from models.taxonomy.carrying import carry
+from models.taxonomy.declared import Declared, guess_examples
 from models.taxonomy.history import History
 from models.taxonomy.inheritance import NEW_TEXT, Base, inherit
 from models.taxonomy.intents import Intent, new_intent_id, room_for_new
@@ -73,9 +76,10 @@ def train(
     parameters: Any,
     history: History,
     base: Base | None,
+    declared: Sequence[Declared] = (),
 ) -> Trained:
-    """The task's labels are made here, from the corpus's and from the history."""
-    seeds = seeds_of(corpus, history, base)
+    """The task's labels are made here, from the corpus's, from the history and from the declared names."""
+    seeds = seeds_of(corpus, history, base, declared)
     room = room_for_new(task.n_intents, _count_settled(seeds, history))
 
     wanted = _wanted(seeds, history)
@@ -83,8 +87,9 @@ def train(
     choose = screener.by_conversation if unit == "conversation" else screener.by_utterance
     syllabus = choose(task.encoder, task.embeddings)
 
-    taught = np.setdiff1d(seeds.of_text[syllabus.texts], [UNLABELED])
-    discovery = discover(_task_on(syllabus, task, seeds, taught, room), method, parameters)
+    guided = _with_guesses(seeds, syllabus, task)
+    taught = np.setdiff1d(guided.of_text[syllabus.texts], [UNLABELED])
+    discovery = discover(_task_on(syllabus, task, guided, taught, room), method, parameters)
     classifier, encoder, embeddings = discovery.classifier, discovery.encoder, task.embeddings
     if discovery.tuned_encoder:
         embeddings = _tuned_embeddings(task, discovery, syllabus.texts)
@@ -109,8 +114,17 @@ def train(
     return Trained(corpus, conversations, task, discovery, membership, model, passages, screening.ranks)
 
 
-def conclude(trained: Trained, history: History, trained_at: int) -> Result:
-    """Apply the history, which may have grown since the revision that the job was trained at, and name the intents."""
+def conclude(
+    trained: Trained,
+    history: History,
+    trained_at: int,
+    former_groups: Mapping[str, str] | None = None,
+    ask: Ask | None = None,
+) -> Result:
+    """Apply the history, which may have grown since the revision that the job was trained at, and name the intents.
+
+    `former_groups` are those that the base model's job made, by intent.
+    """
     corpus, task, threshold = trained.corpus, trained.task, trained.model.threshold
     entries, entry_texts = trained.membership.entries, trained.membership.entry_texts
     task.progress.report("describing", 0.95)
@@ -125,11 +139,45 @@ def conclude(trained: Trained, history: History, trained_at: int) -> Result:
         texts_of=lambda chosen: {entry: trained.wording(entry_texts[entry]) for entry in chosen.tolist()},
         embeddings_of=lambda chosen, _: embeddings_by_passages(task, entry_texts[chosen], trained.passages),
         encoder=task.encoder,
+        n_rows=np.bincount(trained.membership.row_entries, minlength=len(entries)),
+        ask=ask,
     )
-    names = {intent_id: each.description.name for intent_id, each in summaries.items() if each.description}
+    names = {intent_id: each.profile.name for intent_id, each in summaries.items() if each.profile}
     found = [replace(intent, name=intent.name or names.get(intent.id, NAMELESS)) for intent in taxonomy.found]
     taxonomy = Taxonomy(found, taxonomy.cluster_intents, taxonomy.label_intents, taxonomy.edits)
-    return Result(taxonomy, verdicts, summaries)
+    return Result(taxonomy, verdicts, _grouped(taxonomy, summaries, former_groups or {}, task, ask))
+
+
+def _grouped(
+    taxonomy: Taxonomy, summaries: dict[str, Summary], former_groups: Mapping[str, str], task: Task, ask: Ask | None
+) -> dict[str, Summary]:
+    """An intent that has no members is placed by its name."""
+    profiles = {
+        intent.id: profile
+        for intent in taxonomy.intents
+        if not intent.dismissed and (profile := summaries[intent.id].profile)
+    }
+    empty = [intent_id for intent_id, profile in profiles.items() if not profile.examples]
+    vectors = task.encoder.embed([Declared(profiles[intent_id].name).phrases()[0] for intent_id in empty])
+    profiles |= {each: replace(profiles[each], centroid=vector) for each, vector in zip(empty, vectors, strict=True)}
+    chosen = {intent.id: intent.group for intent in taxonomy.intents if intent.group}
+    groups = make_groups(profiles, {**former_groups, **chosen}, task.encoder, ask)
+    # Where a user chose the group, the made one is what an undo brings back.
+    made = {each: former_groups.get(each) if each in chosen else group for each, group in groups.items()}
+    return {intent_id: replace(each, group=made.get(intent_id)) for intent_id, each in summaries.items()}
+
+
+def _with_guesses(seeds: Seeds, syllabus: Syllabus, task: Task) -> Seeds:
+    """With examples for the declared intents that have none. They teach the method, and pin no text."""
+    unseeded = np.setdiff1d(list(seeds.declared), seeds.of_text[syllabus.texts]).astype(np.int64)
+    if not len(unseeded):
+        return seeds
+    rows = syllabus.texts[(seeds.of_text != UNLABELED)[syllabus.texts] | ~seeds.pinned[syllabus.texts]]
+    declared, texts = [seeds.declared[seed] for seed in unseeded], [task.texts[row] for row in rows]
+    guesses = guess_examples(declared, texts, task.embeddings[rows], seeds.of_text[rows], task.encoder.embed)
+    of_text = seeds.of_text.copy()
+    of_text[rows[guesses != UNLABELED]] = unseeded[guesses[guesses != UNLABELED]]
+    return replace(seeds, of_text=of_text)
 
 
 def _count_settled(seeds: Seeds, history: History) -> int:
@@ -182,7 +230,9 @@ def _doubt_labels(membership: Membership, task: Task, passages: Mapping[int, str
 
 def _draft(seeds: Seeds, membership: Membership, threshold: float, base: Base | None) -> Taxonomy:
     """An intent for each seed and new cluster, with the base's id and name where it has the same members."""
-    of_cluster = seeds.intents + [Intent(new_intent_id(), "") for _ in membership.sources[len(seeds.intents) :]]
+    descriptions = {seeds.intents[seed].id: each.description for seed, each in seeds.declared.items()}
+    of_cluster = [replace(intent, description=descriptions.get(intent.id)) for intent in seeds.intents]
+    of_cluster += [Intent(new_intent_id(), "") for _ in membership.sources[len(seeds.intents) :]]
     intents = list({intent.id: intent for intent in of_cluster}.values())
     draft = Taxonomy(intents, [intent.id for intent in of_cluster], seeds.label_intents)
     if not base:

@@ -33,6 +33,16 @@ def test_discover_needs_no_server_and_prints_text_as_text(deploy, log):
     assert "\x1b" not in result.stdout
 
 
+def test_discover_takes_a_file_of_intents_and_writes_a_report(served, log, tmp_path):
+    (tmp_path / "intents.txt").write_text("refund\n")
+    arguments = log(rows(known=())), "--encoder", "tiny", "--n-intents", "4", "--intents", tmp_path / "intents.txt"
+    result = served.run("discover", *arguments, "--report", tmp_path / "report.html")
+
+    assert re.search(r"Known intents cover 2\d% of 160 requests", result.stdout), result.stdout + result.stderr
+    assert "<b>Refund</b>" in (tmp_path / "report.html").read_text()
+    assert "cannot be written" in served.run("discover", *arguments, "--report", tmp_path / "no/report.html").stderr
+
+
 def test_discover_uses_the_server_that_owns_its_data_directory(served, log):
     result = served.run(
         "discover", log(rows(), ("a", "b")), "--encoder", "tiny", "-o", "text_column=a", "-o", "label_column=b"

@@ -20,6 +20,7 @@ from models.methods import METHODS
 from models.methods.interface import Task
 from models.pipeline import base_of, train
 from models.progress import Progress
+from models.taxonomy.declared import Declared
 from models.taxonomy.history import History
 from models.text.conversations import Conversations
 from models.text.corpus import Corpus
@@ -68,7 +69,8 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         device=_device(settings.device),
         progress=progress.part(embedded, 0.97),
     )
-    trained = train(corpus, talks, cast(Unit, job.unit), task, job.method, parameters, history, base)
+    declared = [Declared(**each) for each in job.intents]
+    trained = train(corpus, talks, cast(Unit, job.unit), task, job.method, parameters, history, base, declared)
     summary = {
         "method": job.method,
         "encoder": job.encoder,
@@ -85,7 +87,7 @@ def run(lease: Lease, settings: Settings, workspace: Path) -> None:
         "curves": {name: [float(value) for value in curve] for name, curve in trained.discovery.curves.items()},
         "base_model_id": job.base_model_id,
     }
-    publish(lease, trained, base, encoder_key, summary, started, progress.part(0.97, 1))
+    publish(lease, settings, trained, base, encoder_key, summary, started, progress.part(0.97, 1))
 
 
 def _rows(store: Store, job: Job, history: History, progress: Progress) -> Iterator[tuple[int, str, str | None]]:

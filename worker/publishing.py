@@ -3,11 +3,12 @@
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from app.store import Store, corpora, decisions, keys, results
+from app.settings import Settings
+from app.store import Store, corpora, decisions, keys, models, results
 from app.store.database import CHUNK
 from app.store.leases import Lease
 from app.store.tables import Model
@@ -18,12 +19,16 @@ from models.taxonomy.inheritance import Base
 from models.taxonomy.routing import Taxonomy, changes
 from models.text.corpus import ABSENT
 
+if TYPE_CHECKING:
+    from worker.language_model import LanguageModel
+
 MAX_ROUNDS = 5
 """An edit that lands while the model is being saved takes another round. After these, it waits for the next job."""
 
 
 def publish(
     lease: Lease,
+    settings: Settings,
     trained: Trained,
     base: Base | None,
     encoder_key: str,
@@ -33,11 +38,14 @@ def publish(
 ) -> None:
     store, model = lease.store, results.stage_model(lease)
     model.encoder_key, model.summary = encoder_key, summary
+    former_groups = _made_groups(store, summary["base_model_id"])
+    language_model = _language_model(settings, lease, model, progress)
+    ask = language_model.ask if language_model else None
     saved = None
     for rounds_left in reversed(range(MAX_ROUNDS)):
         revision = corpora.get(store, model.corpus_id).revision
         history = decisions.history(store, model.corpus_id, model.afresh_at, revision)
-        result = conclude(trained, history, model.corpus_revision)
+        result = conclude(trained, history, model.corpus_revision, former_groups, ask)
         progress.report("saving", 0)
         if saved:
             changed, _ = changes(saved.taxonomy, saved.verdicts, result.taxonomy, result.verdicts)
@@ -51,6 +59,7 @@ def publish(
         model.decisions = [decision.number for decision in history.decisions if not decision.undone_at]
         model.summary = summary | {
             "changes": _against(base.taxonomy, result.taxonomy) if base else None,
+            "language_model": language_model and {"model": language_model.name, **language_model.counts},
             "seconds": round(time.monotonic() - started, 1),
         }
         examples = _example_ids(trained, result)
@@ -58,6 +67,19 @@ def publish(
             lease, model, result.taxonomy, result.summaries, examples, revision if rounds_left else None
         ):
             return
+
+
+def _made_groups(store: Store, base_id: str | None) -> dict[str, str]:
+    intents = models.intents(store, models.get(store, base_id)) if base_id else ()
+    return {intent.id: intent.made_group for intent in intents if intent.made_group}
+
+
+def _language_model(settings: Settings, lease: Lease, model: Model, progress: Progress) -> "LanguageModel | None":
+    if not settings.llm_url:
+        return None
+    from worker.language_model import LanguageModel  # Its client takes a second to import.
+
+    return LanguageModel(settings, lease, model.corpus_id, progress)
 
 
 def _save_files(store: Store, model: Model, trained: Trained) -> None:
@@ -92,9 +114,10 @@ def _members(trained: Trained, result: Result, progress: Progress) -> Iterator[t
 
 
 def _example_ids(trained: Trained, result: Result) -> dict[int, int]:
-    """The first row of each entry that is an example."""
+    """The first row of each entry that is an example, or a description's source."""
     entries, first_rows = np.unique(trained.membership.row_entries, return_index=True)
-    examples = [entry for each in result.summaries.values() if each.description for entry in each.description.examples]
+    profiles = [each.profile for each in result.summaries.values() if each.profile]
+    examples = [entry for profile in profiles for entry in (*profile.examples, *profile.sources)]
     ids = trained.corpus.row_ids[first_rows[np.searchsorted(entries, examples)]]
     return dict(zip(examples, ids.tolist(), strict=True))
 

@@ -19,7 +19,9 @@ from app.api import (
     intents,
     jobs,
     models,
+    questions,
     reasons,
+    taxonomy,
     uploads,
 )
 from app.api.bodies import Room, with_large_bodies
@@ -56,8 +58,8 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.service, app.state.metrics = service, Metrics(service.store)
     app.state.room = Room(2 * settings.max_json_mb * 2**20)  # For two of the largest, so that one holds up no other.
     # Routes are tried in order, and classification is the one that a bot waits for.
-    of_a_model = (intents, reasons, edits, insights, exports)
-    for resource in (classify, uploads, corpora, decisions, jobs, models, *of_a_model, aliases):
+    of_a_model = (intents, reasons, edits, insights, questions, exports)
+    for resource in (classify, uploads, corpora, taxonomy, decisions, jobs, models, *of_a_model, aliases):
         app.include_router(with_large_bodies(resource.router), prefix="/v1", responses=PROBLEMS)
     app.include_router(health.router, responses=PROBLEMS)
     console.mount(app)

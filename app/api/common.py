@@ -14,10 +14,15 @@ from app.store.paging import Paging
 
 T = TypeVar("T")
 MAX_PAGE, MAX_BATCH = 10_000, 10_000
+DESCRIPTION_LENGTH = 1000
 
 Text = Annotated[str, AfterValidator(check_text)]
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(check_text)
+]
+Description = Annotated[
+    Annotated[str, StringConstraints(max_length=DESCRIPTION_LENGTH), AfterValidator(check_text)] | None,
+    AfterValidator(lambda text: " ".join((text or "").split()) or None),
 ]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=255), AfterValidator(check_text)]
 UtteranceId = Annotated[int, Field(ge=1, lt=2**63)]

@@ -5,6 +5,7 @@ from fastapi import APIRouter, Query
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from app.api.common import MAX_BATCH, Body, Id, Listing, PagingDep, Read, ServiceDep, StoreDep, UtteranceId
+from app.api.queries import SearchQuery
 from app.errors import InvalidError
 from app.formats.records import Metadata, PublicFields, Role
 from app.store import conversations, corpora, erasing, imports
@@ -27,7 +28,14 @@ class CorpusSummary(Read):
     created_at: datetime
 
 
+class DeclaredIntent(Read):
+    name: str
+    description: str | None
+
+
 class CorpusRead(CorpusSummary):
+    intents: list[DeclaredIntent]
+    """Those that were declared by name."""
     labels: dict[str, int]
     """The number of rows under each label."""
     import_id: str | None
@@ -37,7 +45,8 @@ class CorpusRead(CorpusSummary):
     @classmethod
     def of(cls, imported: Imported) -> Self:
         summary = dict(CorpusSummary.model_validate(imported.corpus))
-        return cls(**summary, labels=imported.corpus.labels, import_id=imported.import_id, report=imported.report)
+        known = {"labels": imported.corpus.labels, "intents": imported.corpus.intents}
+        return cls(**summary | known, import_id=imported.import_id, report=imported.report)
 
 
 class ImportRead(Read):
@@ -111,9 +120,9 @@ def delete_corpus(
 
 
 @router.get("/{corpus_id}/utterances", response_model=Listing[UtteranceRead])
-def list_corpus_utterances(corpus_id: str, store: StoreDep, paging: PagingDep) -> Any:
+def list_corpus_utterances(corpus_id: str, store: StoreDep, query: Annotated[SearchQuery, Query()]) -> Any:
     """In upload order. Agents' turns are not among them."""
-    return corpora.utterances(store, corpus_id, paging)
+    return corpora.utterances(store, corpus_id, query.only(store, corpus_id).conditions, query.paging)
 
 
 @router.get("/{corpus_id}/turns", response_model=Listing[TurnRead])

@@ -1,14 +1,15 @@
 import re
 from datetime import datetime
 from operator import methodcaller
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Header, HTTPException, Response
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from app.api.common import (
     MAX_BATCH,
     Body,
+    Description,
     Id,
     Listing,
     ModelDep,
@@ -18,6 +19,7 @@ from app.api.common import (
     Read,
     ServiceDep,
     StoreDep,
+    Text,
     UtteranceId,
 )
 from app.api.models import etag
@@ -25,6 +27,7 @@ from app.curation import editing
 from app.store import edits, models, tables
 
 router = APIRouter(prefix="/models/{model_id}/edits", tags=["edits"])
+MAX_INTENTS = 1000
 SEEN = r'^(?:\*|(?:W/)?"?([0-9]{1,9})(?:@(\w+))?"?)$'
 IfMatch = Annotated[
     str | None, Header(pattern=SEEN, description="The model's ETag or revision as you last saw it, or `*` for any.")
@@ -39,7 +42,7 @@ class Rename(Body):
 
 class Merge(Body):
     kind: Literal["merge"]
-    intent_ids: list[Id] = Field(min_length=1, max_length=1000)
+    intent_ids: list[Id] = Field(min_length=1, max_length=MAX_INTENTS)
     into: Id
     """The intent that keeps its id and name."""
 
@@ -59,23 +62,70 @@ class Move(Body):
     """Null for "none of these"."""
 
 
-class Dismiss(Body):
-    """Makes an intent's texts "none of these"."""
+class Create(Body):
+    """Makes a known intent, and moves some rows to it. It takes in similar texts from the next job on."""
+
+    kind: Literal["create"]
+    name: Name = Field(examples=["gift_card"])
+    utterance_ids: list[UtteranceId] | None = Field(None, min_length=1, max_length=MAX_BATCH)
+    q: Annotated[Text, Field(min_length=1, max_length=200)] | None = None
+    """In place of the ids: every row that contains this, in any letter case."""
+
+    @model_validator(mode="after")
+    def _chooses_rows(self) -> Self:
+        if (self.utterance_ids is None) == (self.q is None):
+            raise ValueError("Give either utterance_ids or q")
+        return self
+
+
+class Describe(Body):
+    kind: Literal["describe"]
+    intent_id: Id
+    description: Description
+    """Null brings back the made one."""
+
+
+class OfSeveral(Body):
+    """One edit, and so one undo, however many intents it names."""
+
+    intent_id: Id | None = Field(None, exclude=True)
+    intent_ids: list[Id] = Field([], max_length=MAX_INTENTS)
+    """In place of `intent_id`."""
+
+    @model_validator(mode="after")
+    def _names_intents(self) -> Self:
+        if bool(self.intent_id) == bool(self.intent_ids):
+            raise ValueError("Give either intent_id or intent_ids")
+        self.intent_ids = [self.intent_id] if self.intent_id else list(dict.fromkeys(self.intent_ids))
+        return self
+
+
+class Dismiss(OfSeveral):
+    """Makes intents' texts "none of these"."""
 
     kind: Literal["dismiss"]
-    intent_id: Id
 
 
-class Accept(Body):
-    """Makes an intent known, and restores it if it was dismissed."""
+class Accept(OfSeveral):
+    """Makes intents known, and restores those that were dismissed."""
 
     kind: Literal["accept"]
-    intent_id: Id
+
+
+class Group(OfSeveral):
+    """Puts intents in a group, which need not exist yet. To rename a group, name all of its intents."""
+
+    kind: Literal["group"]
+    group: Name | None = Field(examples=["Delivery"])
+    """Null brings back the made one."""
 
 
 class Undo(Body):
     kind: Literal["undo"]
     revision: int
+
+
+AnyEdit = Rename | Describe | Group | Merge | Split | Move | Create | Dismiss | Accept | Undo
 
 
 class EditRead(Read):
@@ -85,7 +135,7 @@ class EditRead(Read):
     in_force: bool
     """False for an undo, and for an edit that was undone."""
     new_intent_ids: list[str]
-    """The parts of a split."""
+    """The parts of a split, or the intent that was created."""
     created_at: datetime
     warning: str | None = None
     """Set where the corpus has a newer model, which the edit does not change."""
@@ -93,13 +143,14 @@ class EditRead(Read):
     @classmethod
     def of(cls, edit: tables.Edit, *, in_force: bool) -> "EditRead":
         columns = {name: getattr(edit, name) for name in ("revision", "kind", "summary", "created_at")}
-        return cls(**columns, in_force=in_force, new_intent_ids=list(edit.change.get("parts", ())))
+        new_ids = [edit.change["intent_id"]] if edit.kind == "create" else list(edit.change.get("parts", ()))
+        return cls(**columns, in_force=in_force, new_intent_ids=new_ids)
 
 
 @router.post("", status_code=201)
 def edit_model(
     model_id: ModelRef,
-    body: Annotated[Rename | Merge | Split | Move | Dismiss | Accept | Undo, Field(discriminator="kind")],
+    body: Annotated[AnyEdit, Field(discriminator="kind")],
     service: ServiceDep,
     response: Response,
     if_match: IfMatch = None,

@@ -21,6 +21,14 @@ class Changes(Read):
     gone: list[NamedIntent]
 
 
+class LanguageModelUse(Read):
+    model: str
+    n_answered: int
+    n_cached: int
+    n_failed: int
+    """Prompts that got no answer. An answer that is of no use is not counted here."""
+
+
 class ModelRead(Read):
     id: str = Field(examples=["mod_71c8e5a3f940"])
     corpus_id: str
@@ -64,6 +72,8 @@ class ModelRead(Read):
     base_model_id: str | None
     changes: Changes | None
     """Against the base model."""
+    language_model: LanguageModelUse | None = None
+    """Where the job had one to word names and descriptions."""
     curves: dict[str, list[float]]
 
     @classmethod

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from app.api.common import Id, Listing, ModelDep, PagingDep, Read, StoreDep
-from app.api.intents import Search
+from app.api.common import Id, Listing, ModelDep, Read, StoreDep
+from app.api.queries import SearchQuery
 from app.store import models, reasons
 
 router = APIRouter(prefix="/models/{model_id}", tags=["intents"])
@@ -31,13 +31,13 @@ class ConversationRead(Read):
     """When the customer first spoke."""
 
 
+class ConversationsQuery(SearchQuery):
+    intent_id: Id | None = None
+    """Only those that have this among their reasons."""
+
+
 @router.get("/conversations", response_model=Listing[ConversationRead])
-def list_conversations(
-    model: ModelDep,
-    store: StoreDep,
-    paging: PagingDep,
-    q: Search = None,
-    intent_id: Annotated[Id | None, Query(description="Only those that have this among their reasons.")] = None,
-) -> Any:
-    """In upload order. `q` searches the customer's turns."""
-    return reasons.in_upload_order(store, model, intent_id and models.intent(store, model, intent_id).id, q, paging)
+def list_conversations(model: ModelDep, store: StoreDep, query: Annotated[ConversationsQuery, Query()]) -> Any:
+    """In upload order. A conversation passes `q` and the filter if one of the customer's turns does."""
+    intent_id = query.intent_id and models.intent(store, model, query.intent_id).id
+    return reasons.in_upload_order(store, model, intent_id, query.only(store, model.corpus_id), query.paging)

@@ -1,5 +1,6 @@
 """The `intentscope` command. Each command imports what it needs as it runs, so that `--help` is instant."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -92,17 +93,29 @@ def discover(
     params: Params = None,
     option: Options = None,
     classify: Annotated[list[str] | None, typer.Option(help="A sentence to classify afterwards.")] = None,
+    intents: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A file of the intents that you know, by name.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the report to this HTML file.")] = None,
 ) -> None:
     """Upload a log, run a job and print the intents. No server need be running."""
     job = _job(
         params, method=method, encoder=encoder, n_intents=n_intents, granularity=granularity, unit=unit, seed=seed
     )
+    if report and not os.access(report.parent, os.W_OK):  # Found out now, and not after the job.
+        raise InvalidError(f"The report cannot be written to {report.parent}. Choose a folder that exists.")
     with _client(url, api_key, data_dir) as client:
         corpus = client.upload(file, **_reader(option))
         print(f"Read {corpus}", flush=True)
         with corpus.deleted_on_failure():
+            if intents:
+                corpus.declare(intents)
             model = corpus.discover(progress=sys.stderr.isatty(), **job)
         print(f"\n{model}")
+        if intents:
+            print(f"\n{model.coverage()}")
+        if report:
+            print(f"\nWrote the report to {model.report(report)}")
         if classify:
             print(f"\n{model.classify(classify)}")
 

@@ -16,12 +16,14 @@ from models.arrays import evenly
 from models.clustering import splitting
 from models.errors import ModelError
 from models.taxonomy.decisions import Evidence
-from models.taxonomy.edits import Accept, Dismiss, Edit, Merge, Move, Rename, Split
+from models.taxonomy.edits import Accept, Create, Describe, Dismiss, Edit, Group, Merge, Move, Rename, Split
 from models.taxonomy.intents import new_intent_id
 from models.taxonomy.routing import Taxonomy
 from models.text.names import label_key
 
 SPLIT_SAMPLE = 5000
+MAX_MATCHES = 10_000
+LISTED_NAMES = 8
 
 
 def edit(
@@ -63,28 +65,40 @@ class Editor:
 
     def rename(self, intent_id: str, name: str) -> tables.Edit:
         summary = f"Renamed {self._name(intent_id)} to {name}"
-        if any(label_key(each.name) == label_key(name) and each.id != intent_id for each in self.taxonomy.intents):
-            raise InvalidError(f"Another intent is named {name!r}. Choose another name, or merge the two.")
+        self._check_free(name, intent_id)
         return self._make(Rename(intent_id, name), summary)
 
-    def accept(self, intent_id: str) -> tables.Edit:
-        return self._make(Accept(intent_id), f"Accepted {self._name(intent_id)} as known")
+    def describe(self, intent_id: str, description: str | None) -> tables.Edit:
+        summary = f"{'Described' if description else 'Reset the description of'} {self._name(intent_id)}"
+        return self._make(Describe(intent_id, description), summary)
 
-    def dismiss(self, intent_id: str) -> tables.Edit:
-        return self._make(Dismiss(intent_id), f"Dismissed {self._name(intent_id)}")
+    def accept(self, intent_ids: list[str]) -> tables.Edit:
+        return self._make(Accept(intent_ids), f"Accepted {self._names(intent_ids)} as known")
+
+    def dismiss(self, intent_ids: list[str]) -> tables.Edit:
+        return self._make(Dismiss(intent_ids), f"Dismissed {self._names(intent_ids)}")
+
+    def group(self, intent_ids: list[str], group: str | None) -> tables.Edit:
+        """A group's name in another case is that group, unless all of it is being renamed."""
+        others = [each.group for each in models.intents(self.store, self.row) if each.id not in intent_ids]
+        group = next((each for each in others if each and group and label_key(each) == label_key(group)), group)
+        names = self._names(intent_ids)
+        return self._make(
+            Group(intent_ids, group), f"Put {names} in {group}" if group else f"Reset the group of {names}"
+        )
+
+    def create(self, name: str, utterance_ids: list[int] | None, q: str | None) -> tables.Edit:
+        self._check_free(name)
+        keys = self._keys(utterance_ids or members.with_each_match(self.store, self.row, q or "", MAX_MATCHES))
+        return self._make(Create(keys, new_intent_id(), name), f"Created {name} from {_texts(keys)}")
 
     def merge(self, intent_ids: list[str], into: str) -> tables.Edit:
         merged = [intent_id for intent_id in dict.fromkeys(intent_ids) if intent_id != into] or [into]
-        names = ", ".join(map(self._name, merged))
-        return self._make(Merge(merged, into), f"Merged {names} into {self._live_name(into)}")
+        return self._make(Merge(merged, into), f"Merged {self._names(merged)} into {self._live_name(into)}")
 
     def move(self, utterance_ids: list[int], intent_id: str | None) -> tables.Edit:
-        entries = members.entries_by_row(self.store, self.row, utterance_ids)
-        if missing := sorted(set(utterance_ids) - entries.keys()):
-            raise NotFoundError(f"The model has no utterances with the ids {listed(missing)}.")
-        keys = np.unique(self.opened.entries.keys[list(entries.values())]).tolist()
-        target = "none of these" if intent_id is None else self._live_name(intent_id)
-        return self._make(Move(keys, intent_id), f"Moved {len(keys)} text{'s' * (len(keys) > 1)} to {target}")
+        keys, target = self._keys(utterance_ids), "none of these" if intent_id is None else self._live_name(intent_id)
+        return self._make(Move(keys, intent_id), f"Moved {_texts(keys)} to {target}")
 
     def split(self, intent_id: str, parts: int) -> tables.Edit:
         summary, entries = f"Split {self._live_name(intent_id)} into {parts}", self.opened.entries
@@ -124,6 +138,22 @@ class Editor:
             for split in splits
         )
 
+    def _check_free(self, name: str, own_id: str | None = None) -> None:
+        if any(label_key(each.name) == label_key(name) and each.id != own_id for each in self.taxonomy.intents):
+            raise InvalidError(f"Another intent is named {name!r}. Choose another name, or merge the two.")
+
+    def _keys(self, utterance_ids: list[int]) -> list[int]:
+        entries = members.entries_by_row(self.store, self.row, utterance_ids)
+        if missing := sorted(set(utterance_ids) - entries.keys()):
+            raise NotFoundError(f"The model has no utterances with the ids {listed(missing)}.")
+        keys: list[int] = np.unique(self.opened.entries.keys[list(entries.values())]).tolist()
+        return keys
+
+    def _names(self, intent_ids: list[str]) -> str:
+        names = list(map(self._name, intent_ids))
+        more = f" and {len(names) - LISTED_NAMES:,} more" if len(names) > LISTED_NAMES else ""
+        return ", ".join(names[:LISTED_NAMES]) + more
+
     def _name(self, intent_id: str) -> str:
         return models.intent(self.store, self.row, intent_id).name
 
@@ -135,7 +165,7 @@ class Editor:
     def _make(self, edit: Edit, summary: str) -> tables.Edit:
         outcome = outcome_of(self.opened, self.taxonomy.extended([edit]), self.encoder)
         if isinstance(edit, Split):  # Its parts have names only now that their members are known.
-            names = {id_: each.description.name for id_, each in outcome.summaries.items() if each.description}
+            names = {id_: each.profile.name for id_, each in outcome.summaries.items() if each.profile}
             edit = replace(edit, parts={part: names[part] for part in edit.parts})
             outcome = replace(outcome, taxonomy=self.taxonomy.extended([edit]))
         evidence = models.witness(self.store, self.row, self.opened.model, self.opened.entries).evidence(edit)
@@ -151,7 +181,7 @@ class Editor:
             if parts[intent_id] in history.parts.merged_into:
                 owner = history.parts.owner(parts[intent_id])
                 raise ConflictError(f"{self._name(intent_id)} was merged into {owner.name} {advice}")
-        if isinstance(edit, Rename) and history.part_named(edit.name) not in (None, parts[edit.intent_id]):
+        if isinstance(edit, Rename | Create) and history.part_named(edit.name) not in (None, parts.get(edit.intent_id)):
             raise ConflictError(f"The name {edit.name!r} was given to another intent {advice}")
 
     def _record(
@@ -161,6 +191,10 @@ class Editor:
         step.summary, step.created_at = summary, tables.now()
         self.catalog.load(edits.record(self.store, self.row, self.seen_at, step, evidence, outcome))
         return step
+
+
+def _texts(keys: list[int]) -> str:
+    return f"{len(keys):,} text{'s' * (len(keys) > 1)}"
 
 
 def _count_namesakes(taxonomy: Taxonomy) -> int:

@@ -33,7 +33,7 @@ def to_check(opened: OpenModel, count: int) -> list[Suggestion]:
     """Labeled utterances that look mislabeled."""
     doubts = opened.entries.doubts
     chosen = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts)]
-    chosen = chosen[~_decided(opened, chosen)]
+    chosen = chosen[opened.passing[chosen] & ~_decided(opened, chosen)]
     doubted = opened.entries.at(chosen)
     likelier = replace(doubted, clusters=doubted.likelier).decide(opened.taxonomy, opened.model.threshold).nearest
     differs = likelier != opened.verdicts_at(chosen).nearest  # A merge may have settled it.

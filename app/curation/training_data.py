@@ -30,7 +30,7 @@ def training_data(
     for name in sorted({*ids, *newly_labeled}):
         texts = newly_labeled.get(name, [])[:cap]
         if name in ids and (room := cap - len(texts)):
-            own = np.flatnonzero(eligible & (verdicts.intents == index[ids[name]]))
+            own = np.flatnonzero(eligible & opened.passing & (verdicts.intents == index[ids[name]]))
             own = evenly(own[np.argsort(-verdicts.confidences[own], kind="stable")], POOL)
             if len(own) > room:
                 own = own[pick_varied(entries.points_of(own), room)]
@@ -59,7 +59,7 @@ def _labels_since_the_job(opened: OpenModel) -> tuple[dict[str, list[str]], Mask
     changed = [id_ for id_ in changed if moved_at.get(keys.get(id_, 0), 0) <= _number(labelings.get(id_))]
 
     names: dict[str, str | None] = {}
-    texts = corpora.texts_of(opened.store, row.corpus_id, changed)
+    texts = corpora.texts_of(opened.store, row.corpus_id, changed, opened.only.conditions)
     for id_ in sorted(texts.keys() & labelings.keys(), key=lambda id_: labelings[id_].number):
         names[clean(texts[id_])] = _name(opened, labelings[id_])
     by_name = defaultdict(list)

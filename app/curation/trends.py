@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from scipy.special import bdtrc
 
+from app.curation.filtering import FilterQuery
 from app.errors import InvalidError
 from app.store import Store, models, volumes
 from app.store.tables import Intent, Model
@@ -23,7 +24,7 @@ DAY = timedelta(days=1)
 EARLIEST, LATEST = date(1900, 1, 1), date(2200, 1, 1)
 
 
-class TrendQuery(BaseModel, extra="forbid"):
+class TrendQuery(FilterQuery):
     interval: Interval = "day"
     unit: Unit | None = Field(None, description="What is counted; by default, the model's own unit.")
     source: Literal["uploads", "traffic"] | None = Field(
@@ -74,9 +75,10 @@ def trends(store: Store, model: Model, query: TrendQuery) -> Trends:
     is_traffic = query.source == "traffic"
     unit = query.unit or ("utterance" if is_traffic else model.unit)  # Saved texts are in no conversation.
     count = volumes.of_conversations if unit == "conversation" else volumes.of_utterances
-    daily = count(store, model, saved_traffic=is_traffic)
+    only = query.only(store, model.corpus_id)
+    daily = count(store, model, only, saved_traffic=is_traffic)
     if not daily.totals and not query.source:
-        daily = count(store, model, saved_traffic=True)
+        daily = count(store, model, only, saved_traffic=True)
     if not (days := [day for day in daily.totals if EARLIEST <= day <= LATEST]):
         return Trends(unit=unit, period=None, baseline=None, buckets=[], items=[])
 

@@ -29,13 +29,14 @@ _PLAIN_NAME = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[A-Za-z][
 def assignments_jsonl(rows: Iterable[Assignment]) -> Iterator[str]:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     for row in rows:
-        yield _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", encode(_values(row))) + "\n"
+        line = encode(_values(row) | {"metadata": row.get("metadata") or {}})
+        yield _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", line) + "\n"
 
 
-def assignments_csv(rows: Iterable[Assignment]) -> Iterator[str]:
-    yield _csv_line(_FIELDS)
+def assignments_csv(rows: Iterable[Assignment], metadata_fields: Sequence[str] = ()) -> Iterator[str]:
+    yield _csv_line([*_FIELDS, *(f"metadata.{field}" for field in metadata_fields)])
     for row in rows:
-        yield _csv_line(_values(row).values())
+        yield _csv_line([*_values(row).values(), *map((row.get("metadata") or {}).get, metadata_fields)])
 
 
 def dialogflow_csv(intents: Iterable[Examples], language: str = "en") -> Iterator[str]:

@@ -1,18 +1,21 @@
 """Corpora and their rows."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Row, delete, select, update
+from sqlalchemy import ColumnElement, Row, delete, select, update
 from sqlalchemy.orm import Session
 
-from app.errors import ConflictError
-from app.formats.text import listed
+from app.errors import ConflictError, InvalidError
+from app.formats.text import listed, quoted
 from app.store import Store, lookup, purging
 from app.store.holdings import FIELD_COLUMNS, imported_label, in_corpus
 from app.store.paging import Page, Paging, page, scan
 from app.store.tables import ACTIVE, Alias, Corpus, Job, Model, State, Utterance
 from models.taxonomy.decisions import Labelings
+from models.taxonomy.declared import Declared
+from models.text.names import label_key
 
 
 def get(store: Store, corpus_id: str) -> Corpus:
@@ -26,10 +29,12 @@ def newest_first(store: Store, paging: Paging) -> Page[Corpus]:
         return page(session, query, [Corpus.created_at, Corpus.id], paging, descending=True)
 
 
-def utterances(store: Store, corpus_id: str, paging: Paging) -> Page[Row[Any]]:
+def utterances(
+    store: Store, corpus_id: str, conditions: Sequence[ColumnElement[bool]], paging: Paging
+) -> Page[Row[Any]]:
     with store.database.reading() as session:
         own = (Utterance.corpus_id == lookup.corpus(session, corpus_id).id) & in_corpus(corpus_id)
-        return page(session, select(Utterance.id, *FIELD_COLUMNS).where(own), [Utterance.id], paging)
+        return page(session, select(Utterance.id, *FIELD_COLUMNS).where(own, *conditions), [Utterance.id], paging)
 
 
 def rows_at(store: Store, corpus_id: str, revision: int, labelings: Labelings) -> Iterator[tuple[int, str, str | None]]:
@@ -40,10 +45,27 @@ def rows_at(store: Store, corpus_id: str, revision: int, labelings: Labelings) -
         yield row_id, text, labelings[row_id].label if row_id in labelings else label
 
 
-def texts_of(store: Store, corpus_id: str, ids: Collection[int]) -> dict[int, str]:
+def texts_of(
+    store: Store, corpus_id: str, ids: Collection[int], conditions: Sequence[ColumnElement[bool]] = ()
+) -> dict[int, str]:
     with store.database.reading() as session:
         query = select(Utterance.id, Utterance.text).where(store.database.among(Utterance.id, list(ids)))
-        return dict(session.execute(query.where(in_corpus(corpus_id))).all())
+        return dict(session.execute(query.where(in_corpus(corpus_id), *conditions)).all())
+
+
+def declare(store: Store, corpus_id: str, intents: Sequence[Declared]) -> Corpus:
+    """These take the place of all that were declared before."""
+    spellings: dict[str, str] = {}
+    for intent in intents:
+        if not (key := label_key(intent.name)):
+            raise InvalidError(f"The name {quoted(intent.name)} has nothing but underscores. Give it a word.")
+        if key in spellings:
+            raise InvalidError(f"{listed([spellings[key], intent.name])} are one name. Give each intent once.")
+        spellings[key] = intent.name
+    with store.database.writing() as session:
+        corpus = lookup.corpus(session, corpus_id, lock=True)
+        corpus.intents, corpus.revision = list(map(asdict, intents)), corpus.revision + 1
+    return corpus
 
 
 def remove(store: Store, corpus_id: str, *, cascade: bool) -> None:

@@ -17,7 +17,10 @@ from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
+    Double,
+    Text,
     any_,
+    case,
     create_engine,
     event,
     exc,
@@ -27,6 +30,7 @@ from sqlalchemy import (
     select,
     text,
 )
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from app.errors import InvalidError, UnavailableError
@@ -96,6 +100,14 @@ class Database:
         """Like `column.in_`, but with one parameter, which is many times as fast for a long list."""
         raise NotImplementedError
 
+    def json_value(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[Any]:
+        """The text or number under a key of a JSON object, or null. It can be compared for equality, and grouped by."""
+        raise NotImplementedError
+
+    def json_number(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[float]:
+        """The same, but null for a text."""
+        raise NotImplementedError
+
     def analyze(self, table: type[Table]) -> None:
         """Tell the planner of a bulk insert, or it may sort the whole table for each page."""
 
@@ -155,6 +167,13 @@ class PostgreSQL(Database):
         # As text, since the driver takes longer to write a list than the server does to use it.
         return column == any_(literal(f"{{{','.join(map(str, numbers))}}}").cast(ARRAY(BigInteger)))
 
+    def json_value(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[Any]:
+        return column.op("->")(literal(key, Text)).cast(JSONB)
+
+    def json_number(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[float]:
+        value = self.json_value(column, key)
+        return case((func.jsonb_typeof(value) == "number", value.cast(Double)))
+
     def analyze(self, table: type[Table]) -> None:
         with self.writing() as session:
             session.connection().exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.__tablename__}")
@@ -190,6 +209,16 @@ class SQLite(Database):
 
     def among(self, column: InstrumentedAttribute[Any], numbers: list[int]) -> ColumnElement[bool]:
         return column.in_(select(func.json_each(json.dumps(numbers)).table_valued("value").c.value))
+
+    def json_value(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[Any]:
+        if '"' not in key:  # Before 3.45, a path cannot hold one, and must spell a key with the stored escapes.
+            return func.json_extract(column, f"$.{json.dumps(key)}")
+        fields = func.json_each(column).table_valued("key", "value")
+        return select(fields.c.value).where(fields.c.key == key).scalar_subquery()
+
+    def json_number(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[float]:
+        value = self.json_value(column, key)
+        return case((func.typeof(value) != "text", value.cast(Double)))
 
     def back_up(self, schema: str) -> None:
         (target := Path(f"{self.path}.schema-{schema}")).touch(mode=0o600)

@@ -1,18 +1,21 @@
-"""When texts leave a corpus, so does what was drawn from them alone: quotes, vectors, keywords and made names."""
+"""When texts leave a corpus, so does what was drawn from them alone: quotes, vectors, and made words."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import or_, select
+import numpy as np
+from sqlalchemy import delete, or_, select
 from sqlalchemy.orm import Session, undefer
 
 from app.store import Store, holdings, keys
 from app.store.database import CHUNK
-from app.store.tables import Corpus, Decision, Edit, Import, Intent, Model, State, Utterance
+from app.store.tables import Corpus, Decision, Edit, Import, Intent, Model, Reply, State, Utterance
 from models.arrays import Ints
-from models.describing.unlearning import names_without, words_in, words_of_name
+from models.describing.unlearning import names_without, title_without, words_in, words_of_name
+from models.describing.words import words_of
+from models.text.corpus import ABSENT, positions
 from models.text.names import label_key
 
 FEW_WORDS = 20
@@ -31,6 +34,7 @@ def forgetting(store: Store, session: Session, corpus: Corpus, ids: Ints) -> Ite
         suspects |= words_in([row.text for row in rows], words - suspects)
     yield
     corpus.forgotten_at = corpus.revision
+    learned.forget_descriptions(ids)
     learned.forget(suspects)
     for row in session.scalars(select(Import).where(Import.corpus_id == corpus.id)):
         if row.report.get("conflicts"):  # Reports quote texts, from other imports too.
@@ -59,14 +63,22 @@ class Learned:
         for row, column in self._documents():
             _with_names(getattr(row, column), self._collect)
         edits = [edit for decision in self.decisions for edit in decision.edits or ()]
-        given = [*corpus.labels, *(edit["name"] for edit in edits if edit["kind"] == "rename")]
+        given = [*corpus.labels, *(edit["name"] for edit in edits if edit["kind"] in ("rename", "create"))]
         given += [label for model in self.models for label in model.taxonomy.get("label_intents", ())]
         given_keys = set(map(label_key, given))
         self.made_names = {name for name in self.names if label_key(name) not in given_keys}
 
     def words(self) -> set[str]:
         keywords = {word for intent in self.intents for word in intent.keywords}
-        return keywords.union(*map(words_of_name, self.made_names))
+        lines = {line for intent in self.intents for line in (intent.made_description, intent.made_group) if line}
+        return keywords.union(*map(words_of_name, self.made_names), *map(words_of, lines))
+
+    def forget_descriptions(self, rows: Ints) -> None:
+        """Remove those that were written from these rows, whose ids are sorted, and the language model's answers."""
+        self.session.execute(delete(Reply).where(Reply.corpus_id == self.corpus.id))
+        for intent in self.intents:
+            if (positions(rows, np.array(intent.source_ids, dtype=np.int64)) != ABSENT).any():
+                intent.made_description = None
 
     def forget(self, suspects: set[str]) -> None:
         """Remove those of the words that no row holds any more."""
@@ -76,6 +88,9 @@ class Learned:
         for intent in self.intents:
             intent.name = renamed.get(intent.name, intent.name)
             intent.keywords = [word for word in intent.keywords if word not in gone]
+            if not gone.isdisjoint(words_of(intent.made_description or "")):
+                intent.made_description = None
+            intent.made_group = intent.made_group and title_without(gone, intent.made_group)
         if renamed:
             self._rename(renamed)
 

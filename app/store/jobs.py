@@ -13,6 +13,7 @@ from app.store import Store, lookup, purging
 from app.store.paging import Page, Paging, page
 from app.store.tables import ACTIVE, Alias, Corpus, Intent, Job, Labeling, Model, State, Status, Worker, now
 from models.taxonomy.intents import room_for_new
+from models.text.names import label_key
 
 
 def submit(store: Store, request: Mapping[str, Any], idempotency_key: str | None) -> Job:
@@ -25,7 +26,9 @@ def submit(store: Store, request: Mapping[str, Any], idempotency_key: str | None
                 return first
             if not corpus.n_utterances:
                 raise InvalidError("The corpus has no utterances. Add some before starting a job.")
-            room_for_new(job.n_intents, corpus.n_labels)  # Refused at once; the job counts the edits too.
+            job.intents = corpus.intents
+            known = {label_key(name) for name in (*corpus.labels, *(each["name"] for each in corpus.intents))}
+            room_for_new(job.n_intents, len(known))  # Refused at once; the job counts the edits too.
             if "base_model_id" not in request:
                 job.base_model_id = _default_base(session, corpus.id)
             elif job.base_model_id is not None:

@@ -45,7 +45,7 @@ def set_labels(
         # Of a dismissal and a label the later holds, but to repeat a row's label is no new decision.
         restored = names.dismissed({intent_id for row, (label, intent_id) in meant.items() if label != before[row]})
         summary = _summary([Answer(meant[row][0], answers[row].none_of_these) for row in ids], ids, restored.values())
-        number = decisions.add(session, corpus, list(map(Accept, restored)), None, kind=KIND, summary=summary)
+        number = decisions.add(session, corpus, [Accept([each]) for each in restored], None, kind=KIND, summary=summary)
         with holdings.recounting(store, session, corpus, np.array(ids)):
             rows = [(row, number, corpus_id, *meant[row], answers[row].none_of_these) for row in ids]
             store.database.insert_many(session, Labeling, COLUMNS, rows)

@@ -8,7 +8,8 @@ from sqlalchemy import func, select, update
 
 from app.errors import ConflictError, DamagedError, NotFoundError
 from app.formats.text import listed
-from app.store import Store, edits, keys, lookup, members, purging
+from app.store import Store, edits, keys, lookup, members, purging, tallies
+from app.store.filters import EVERYTHING, Filter
 from app.store.paging import Page, Paging, page
 from app.store.tables import ACTIVE, Alias, Import, Intent, Job, Model, State
 from models.inference import persistence
@@ -45,12 +46,17 @@ def count_rows_since(store: Store, model: Model) -> int:
         return session.scalar(query.where(Import.revision > model.corpus_revision)) or 0
 
 
-def intents(store: Store, model: Model) -> Sequence[Intent]:
-    """Largest first, in the model's unit, dismissed ones included."""
+def intents(store: Store, model: Model, only: Filter = EVERYTHING) -> Sequence[Intent]:
+    """Largest first, in the model's unit, dismissed ones included. Their sizes count the rows that pass the filter."""
     by_conversation = model.unit == "conversation"
     with store.database.reading() as session:
-        rows = session.scalars(select(Intent).where(Intent.model_id == model.id))
-        return sorted(rows, key=lambda intent: (-intent.n_conversations * by_conversation, -intent.size, intent.name))
+        rows = session.scalars(select(Intent).where(Intent.model_id == model.id)).all()
+    if only:
+        sizes = tallies.sizes(store, model, only)
+        for row in rows:
+            size = sizes.get(row.id, tallies.Size())
+            row.size, row.n_conversations = size.n_requests, size.n_conversations
+    return sorted(rows, key=lambda intent: (-intent.n_conversations * by_conversation, -intent.size, intent.name))
 
 
 def intent(store: Store, model: Model, intent_id: str) -> Intent:

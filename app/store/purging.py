@@ -24,6 +24,7 @@ from app.store.tables import (
     Labeling,
     Member,
     Model,
+    Reply,
     State,
     Status,
     Tombstone,
@@ -92,7 +93,7 @@ def purge_corpus(store: Store, corpus_id: str) -> None:
         session.execute(
             delete(UploadKey).where(UploadKey.import_id.in_(select(Import.id).filter_by(corpus_id=corpus_id)))
         )
-        for table in (Decision, Tombstone):
+        for table in (Decision, Tombstone, Reply):
             session.execute(delete(table).where(table.corpus_id == corpus_id))
         imports = session.scalars(select(Import.id).where(Import.corpus_id == corpus_id)).all()
         models = session.scalars(select(Model.id).where(Model.corpus_id == corpus_id)).all()

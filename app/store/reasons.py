@@ -8,6 +8,7 @@ from operator import attrgetter
 from sqlalchemy import func, select
 
 from app.store import Store, members
+from app.store.filters import Filter
 from app.store.members import MemberRow
 from app.store.paging import Page, Paging, page
 from app.store.tables import Member, Model, Utterance
@@ -30,11 +31,10 @@ class Conversation:
 
 
 def in_upload_order(
-    store: Store, model: Model, intent_id: str | None, containing: str | None, paging: Paging
+    store: Store, model: Model, intent_id: str | None, only: Filter, paging: Paging
 ) -> Page[Conversation]:
-    """Those with this intent among their reasons, and with a customer's turn that contains this."""
-    wanted = members.rows(model, containing) if containing else select(Member).filter_by(model_id=model.id)
-    wanted = wanted.with_only_columns(Member.conversation).where(Member.conversation.is_not(None))
+    """Those with this intent among their reasons, and with a customer's turn that passes the filter."""
+    wanted = members.chosen(model, only, Member.conversation).where(Member.conversation.is_not(None))
     if intent_id:
         with_reason = select(Member.conversation).filter_by(model_id=model.id, intent_id=intent_id)
         wanted = wanted.where(Member.conversation.in_(with_reason.correlate(None)))

@@ -14,6 +14,7 @@ from app.store.forgetting import Learned
 from app.store.leases import Lease
 from app.store.tables import Intent, Member, Model, State, Status
 from models.arrays import Ints
+from models.describing.samples import Profile
 from models.describing.summaries import Summary
 from models.taxonomy.routing import Taxonomy, Verdicts
 from models.text.cleaning import CLEANING_VERSION
@@ -89,16 +90,26 @@ def rewrite_members(session: Session, model: Model, changed: Iterable[tuple[int,
 def write_intents(
     session: Session, model: Model, taxonomy: Taxonomy, summaries: Mapping[str, Summary], ids: Mapping[int, int]
 ) -> None:
-    """`ids` gives an utterance for each entry that is an example."""
+    """`ids` gives an utterance for each entry that is an example or a description's source."""
     session.execute(delete(Intent).where(Intent.model_id == model.id, Intent.id.not_in(taxonomy.index)))
     rows = {row.id: row for row in session.scalars(select(Intent).where(Intent.model_id == model.id))}
+    groups = {row.id: row.group for row in rows.values()}
     for intent in taxonomy.intents:
-        row = rows.get(intent.id) or Intent(model_id=model.id, id=intent.id)
+        row, summary = rows.get(intent.id) or Intent(model_id=model.id, id=intent.id), summaries.get(intent.id)
         row.name, row.known, row.dismissed = intent.name, intent.known, intent.dismissed
-        if summary := summaries.get(intent.id):
+        row.given_description, row.given_group = intent.description, intent.group
+        if summary:
             row.cohesion, row.nearest = round(summary.cohesion, 3), summary.nearest
-        if summary and summary.description:
-            row.keywords = summary.description.keywords
-            row.example_ids = [ids[entry] for entry in summary.description.examples]
+        if summary and intent.id not in rows:  # One that an edit makes joins the group of its nearest.
+            row.made_group = summary.group or groups.get(next(iter(summary.nearest), ""))
+        if summary and summary.profile:
+            _write_profile(row, summary.profile, ids)
         session.add(row)
     recount(session, model)
+
+
+def _write_profile(row: Intent, profile: Profile, ids: Mapping[int, int]) -> None:
+    """A description stays through edits, since a language model may have written it, and only a job asks one."""
+    row.keywords, row.example_ids = profile.keywords, [ids[entry] for entry in profile.examples]
+    if not row.made_description:
+        row.made_description, row.source_ids = profile.description, [ids[entry] for entry in profile.sources]

@@ -122,6 +122,8 @@ class Corpus(Table):
     """Those that hold an utterance."""
     labels: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """The number of rows under each label."""
+    intents: Mapped[list[Any]] = mapped_column(default=list)
+    """Those that users have declared, each with its `name` and `description`."""
 
     @property
     def n_labeled(self) -> int:
@@ -278,6 +280,8 @@ class Job(Table):
     base_model_id: Mapped[str | None]
     afresh_at: Mapped[int] = mapped_column(default=0)
     """Edits up to this revision of the corpus are left behind."""
+    intents: Mapped[list[Any]] = mapped_column(default=list)
+    """The corpus's declared ones, as they were at its revision."""
     queue: Mapped[str]
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)
     digest: Mapped[str]
@@ -359,6 +363,30 @@ class Intent(Table):
     example_ids: Mapped[list[Any]]
     cohesion: Mapped[float]
     nearest: Mapped[dict[str, Any]]
+    given_description: Mapped[str | None]
+    made_description: Mapped[str | None]
+    source_ids: Mapped[list[Any]] = mapped_column(default=list)
+    """The rows from which the made description was written."""
+    given_group: Mapped[str | None]
+    made_group: Mapped[str | None]
+
+    @property
+    def description(self) -> str:
+        return self.given_description or self.made_description or f"Requests about “{self.name.replace('_', ' ')}”."
+
+    @property
+    def group(self) -> str | None:
+        return self.given_group or self.made_group
+
+
+class Reply(Table):
+    """What the language model answered to a prompt that was made of a corpus's texts."""
+
+    __tablename__ = "replies"
+
+    corpus_id: Mapped[str] = mapped_column(ForeignKey(Corpus.id), primary_key=True)
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    text: Mapped[str]
 
 
 class Member(Table):

@@ -10,6 +10,7 @@ from sqlalchemy import Date, Select, distinct, exists, func, select
 from sqlalchemy.orm import Session
 
 from app.store import Store, members, traffic
+from app.store.filters import Filter
 from app.store.tables import IS_REQUEST, Delivery, Import, Member, Model, Utterance
 
 
@@ -21,11 +22,11 @@ class Volumes:
     requests: Counter[date]
 
 
-def of_utterances(store: Store, model: Model, *, saved_traffic: bool) -> Volumes:
+def of_utterances(store: Store, model: Model, only: Filter, *, saved_traffic: bool) -> Volumes:
     """Those that aliases saved, or else all the others."""
     day = func.date(Utterance.timestamp, type_=Date)
     with store.database.reading() as session:
-        query = _dated(session, model, saved_traffic=saved_traffic).where(IS_REQUEST)
+        query = _dated(session, model, only, saved_traffic=saved_traffic).where(IS_REQUEST)
         query = query.with_only_columns(day, Member.intent_id, func.count()).group_by(day, Member.intent_id)
         by_intent = session.execute(query).all()
     totals: Counter[date] = Counter()
@@ -34,11 +35,11 @@ def of_utterances(store: Store, model: Model, *, saved_traffic: bool) -> Volumes
     return Volumes(by_intent, totals, totals)
 
 
-def of_conversations(store: Store, model: Model, *, saved_traffic: bool) -> Volumes:
+def of_conversations(store: Store, model: Model, only: Filter, *, saved_traffic: bool) -> Volumes:
     """Each counts on the day when it began, once for each of its reasons."""
     with store.database.reading() as session:
         began = func.date(func.min(Utterance.timestamp), type_=Date).label("day")
-        dated = _dated(session, model, saved_traffic=saved_traffic).with_only_columns(Member.conversation, began)
+        dated = _dated(session, model, only, saved_traffic=saved_traffic).with_only_columns(Member.conversation, began)
         starts = dated.group_by(Member.conversation).subquery()
         requests = (
             select(starts.c.day)
@@ -54,8 +55,8 @@ def of_conversations(store: Store, model: Model, *, saved_traffic: bool) -> Volu
     return Volumes(by_intent, totals, Counter({day: rows for day, _, rows in days}))
 
 
-def _dated(session: Session, model: Model, *, saved_traffic: bool) -> Select[*tuple[Any, ...]]:
-    query = members.rows(model).where(Utterance.timestamp.is_not(None))
+def _dated(session: Session, model: Model, only: Filter, *, saved_traffic: bool) -> Select[*tuple[Any, ...]]:
+    query = members.rows(model, only).where(Utterance.timestamp.is_not(None))
     saved = session.scalars(select(Import.id).filter_by(corpus_id=model.corpus_id, source=traffic.SOURCE)).all()
     is_saved = exists().where(Delivery.utterance_id == Member.utterance_id, Delivery.import_id.in_(saved))
     return query.where(is_saved if saved_traffic else ~is_saved) if saved or saved_traffic else query

@@ -52,6 +52,7 @@ def _add_columns() -> None:
             _required("rows_revision", sa.Integer, "0"),
             _required("forgotten_at", sa.Integer, "0"),
             _required("n_conversations", sa.Integer, "0"),
+            _required("intents", sa.JSON, "[]"),
         ],
         "imports": [
             _required("n_utterances", sa.Integer, "0"),
@@ -68,8 +69,19 @@ def _add_columns() -> None:
             sa.Column("id_key", sa.BigInteger),
             sa.Column("content_key", sa.BigInteger),
         ],
-        "jobs": [_required("afresh_at", sa.Integer, "0"), _required("unit", sa.Text, "utterance")],
-        "intents": [_required("n_conversations", sa.Integer, "0")],
+        "jobs": [
+            _required("afresh_at", sa.Integer, "0"),
+            _required("unit", sa.Text, "utterance"),
+            _required("intents", sa.JSON, "[]"),
+        ],
+        "intents": [
+            _required("n_conversations", sa.Integer, "0"),
+            _required("source_ids", sa.JSON, "[]"),
+            *(
+                sa.Column(name, sa.Text)
+                for name in ("given_description", "made_description", "given_group", "made_group")
+            ),
+        ],
         "members": [
             _required("set_aside", sa.Boolean, sa.false()),
             sa.Column("conversation", sa.BigInteger),
@@ -147,3 +159,10 @@ def _add_tables() -> None:
         sa.Column("undone_at", sa.Integer),
     )
     op.create_index("ix_labelings_corpus_id_number", "labelings", ["corpus_id", "number"])
+    op.create_table(
+        "replies",
+        _corpus_id("replies"),
+        _required("digest", sa.Text),
+        _required("text", sa.Text),
+        sa.PrimaryKeyConstraint("corpus_id", "digest"),
+    )

@@ -1,57 +1,78 @@
-"""Chooses each group's name among its phrases."""
+"""Chooses each intent's name among its phrases."""
 
+import math
 from collections.abc import Collection, Sequence
 from itertools import chain, count
 
 import numpy as np
 
 from models.arrays import Floats
+from models.describing.particulars import Particulars
 from models.describing.phrases import MAX_WORDS, Phrase, shortlist
 from models.describing.terms import Wording
-from models.describing.words import join, words_of
+from models.describing.words import PAUSE, join, words_of
 from models.encoding.runtime import Encoder
 
 SHORTLIST = 12
-RIVAL_PENALTY = 0.8  # For a phrase's cosine to the closest other group.
+RIVAL_PENALTY = 0.9  # For a phrase's cosine to the closest other intent.
 TAKEN_PENALTY = 0.3  # For its cosine to the closest name that is taken.
-WORDING_BONUS = 0.15  # For the weight of its words.
-ONE_WORD_PENALTY = 0.08  # One word names a topic rather than an intent: "delivery", where "track_delivery" would do.
+WORDING_BONUS = 0.1  # For the weight of its words.
+SUPPORT_BONUS = 0.08  # For the share of the members that use the rarest of them.
+ACTION_BONUS = 0.07  # A verb and its object read as what is asked.
+WHOLENESS_BONUS = 0.05
+ONE_WORD_PENALTY = 0.07  # One word names a topic rather than an intent: "delivery", where "track_delivery" would do.
+USUAL_WORDS, LENGTH_PENALTY = 3, 0.04  # For each word beyond those.
 NAMELESS = "unnamed_intent"
 
 
 def make_names(
-    wordings: dict[int, Wording], centroids: Floats, encoder: Encoder, taken: Collection[str]
+    wordings: dict[int, Wording], centroids: Floats, encoder: Encoder, particulars: Particulars, taken: Collection[str]
 ) -> dict[int, str]:
-    """A name for each group in `wordings`. `centroids` holds every group's, named or not."""
-    phrases = {group: shortlist(wording, SHORTLIST) for group, wording in wordings.items()}
+    """A name for each intent in `wordings`. `centroids` holds every intent's, named or not."""
+    banned = particulars.among(word for wording in wordings.values() for word in wording.recurring)
+    phrases = {
+        intent: shortlist(wording, banned, particulars.proper, SHORTLIST) for intent, wording in wordings.items()
+    }
     texts = [join(phrase.words, " ") for phrase in chain.from_iterable(phrases.values())]
     vectors = encoder.embed(texts)
     others = encoder.embed([name.replace("_", " ") for name in taken] if texts else [])
     scores = zip(vectors @ centroids.T, (vectors @ others.T).max(axis=1, initial=0), strict=True)
-    fits = {group: {phrase: _fit(phrase, group, *next(scores)) for phrase in phrases[group]} for group in phrases}
+    fits = {
+        intent: {phrase: _meaning(intent, *next(scores)) + _form(phrase) for phrase in own}
+        for intent, own in phrases.items()
+    }
 
-    names, register = {}, _Register(taken)
-    # Where two groups want one name, the one that it fits better gets it.
-    for group in sorted(fits, key=lambda group: -max(fits[group].values(), default=-np.inf)):
-        ranked = sorted(fits[group], key=fits[group].__getitem__, reverse=True)
+    names, register = {}, Register(taken)
+    # Where two intents want one name, the one that it fits better gets it.
+    for intent in sorted(fits, key=lambda intent: -max(fits[intent].values(), default=-np.inf)):
+        ranked = sorted(fits[intent], key=fits[intent].__getitem__, reverse=True)
         wishes = [join(phrase.words, "_") for phrase in ranked]
-        names[group] = register.claim(wishes or [_opening_words(wordings[group])])
+        names[intent] = register.claim(wishes or [_opening_words(wordings[intent])])
     return names
 
 
-def _fit(phrase: Phrase, group: int, similarities: Floats, likeness_to_taken: float) -> float:
-    """High for a phrase that means what its group means, and not what another group or a taken name does."""
-    rival = np.delete(similarities, group).max(initial=0)
-    meaning = similarities[group] - RIVAL_PENALTY * rival - TAKEN_PENALTY * likeness_to_taken
-    return float(meaning + WORDING_BONUS * np.log(phrase.score) - ONE_WORD_PENALTY * (len(phrase.words) == 1))
+def _meaning(intent: int, similarities: Floats, likeness_to_taken: float) -> float:
+    """High for a phrase that means what its intent means, and not what another intent or a taken name does."""
+    rival = np.delete(similarities, intent).max(initial=0)
+    return float(similarities[intent] - RIVAL_PENALTY * rival - TAKEN_PENALTY * likeness_to_taken)
+
+
+def _form(phrase: Phrase) -> float:
+    """High for a phrase that many members say, and that reads as a name."""
+    support = WORDING_BONUS * math.log(phrase.score) + SUPPORT_BONUS * math.log(phrase.support)
+    grammar = ACTION_BONUS * phrase.is_action + WHOLENESS_BONUS * phrase.wholeness
+    length = ONE_WORD_PENALTY * (len(phrase.words) == 1) + LENGTH_PENALTY * max(len(phrase.words) - USUAL_WORDS, 0)
+    return support + grammar - length
 
 
 def _opening_words(wording: Wording) -> str:
-    """For a group of nothing but stop words, such as "who are you", or of no words at all."""
-    return next((join(words[:MAX_WORDS], "_") for words in wording.texts if words), NAMELESS)
+    """For an intent that shares nothing but stop words, such as "who are you", or no words at all."""
+    by_votes = sorted(zip(wording.texts, wording.votes, strict=True), key=lambda text: -text[1])
+    plain = ([word for word in words if word != PAUSE and word not in wording.terms] for words, _ in by_votes)
+    return next((join(words[:MAX_WORDS], "_") for words in plain if words), NAMELESS)
 
 
-class _Register:
+class Register:
     """Hands out names that differ from all others by more than case, punctuation or the order of words."""
 
     def __init__(self, taken: Collection[str]) -> None:

@@ -1,12 +1,14 @@
-"""What is shown of each intent: name, keywords, examples, cohesion and nearest others."""
+"""What is shown of each intent: name, description, keywords, examples, cohesion and nearest others."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models.arrays import Floats, Ints, evenly, unit
-from models.describing import SAMPLE_SIZE, Description, Group, describe
+from models.describing import describe
+from models.describing.rewording import Ask
+from models.describing.samples import SAMPLE_SIZE, Profile, Sample
 from models.encoding.runtime import Encoder
 from models.inference.entries import Entries
 from models.taxonomy.intents import Intent
@@ -23,8 +25,9 @@ class Summary:
     """The members' mean cosine to their centre."""
     nearest: dict[str, float]
     """The ids of the most similar other intents, with the cosine between centres."""
-    description: Description | None
-    """Its examples are entries. None where it was not asked for."""
+    profile: Profile | None
+    """Its examples and sources are entries. None where it was not asked for."""
+    group: str | None = None
 
 
 def summarise(
@@ -35,13 +38,15 @@ def summarise(
     texts_of: Callable[[Ints], Mapping[int, str]],
     embeddings_of: Callable[[list[int], list[str]], Floats],
     encoder: Encoder,
+    n_rows: Ints | None = None,
+    ask: Ask | None = None,
 ) -> dict[str, Summary]:
     """Summarise every intent, and describe those whose id is in `described`; an empty name is replaced.
 
-    `texts_of` gives the cleaned text of each entry that has not been erased.
+    `texts_of` gives the cleaned text of each entry that has not been erased, and `n_rows` each entry's rows.
     """
     members, means = _members(intents, entries, verdicts)
-    descriptions: dict[str, Description] = {}
+    profiles: dict[str, Profile] = {}
     if described:
         samples = {
             intent.id: evenly(own, SAMPLE_SIZE if intent.id in described else BACKGROUND_TEXTS)
@@ -52,21 +57,20 @@ def summarise(
             intent_id: [entry for entry in sample.tolist() if entry in texts] for intent_id, sample in samples.items()
         }
         chosen = [intent for intent in intents if intent.id in described]
-        groups = []
+        described_samples = []
         for intent in chosen:
             own = [texts[entry] for entry in kept[intent.id]]
-            groups.append(Group(own, embeddings_of(kept[intent.id], own), intent.name or None))
+            counts = None if n_rows is None else n_rows[kept[intent.id]].tolist()
+            described_samples.append(Sample(own, embeddings_of(kept[intent.id], own), intent.name or None, counts))
         background = [texts[entry] for intent_id in kept if intent_id not in described for entry in kept[intent_id]]
         taken = [intent.name for intent in intents if intent.id not in described]
-        for intent, found in zip(chosen, describe(groups, encoder, background, taken), strict=True):
-            examples = [kept[intent.id][example] for example in found.examples]
-            descriptions[intent.id] = Description(found.name, found.keywords, examples)
+        for intent, found in zip(chosen, describe(described_samples, encoder, background, taken, ask), strict=True):
+            examples, sources = ([kept[intent.id][text] for text in each] for each in (found.examples, found.sources))
+            profiles[intent.id] = replace(found, examples=examples, sources=sources)
 
     centres = unit(means)
     return {
-        each.id: Summary(
-            float(np.linalg.norm(mean)), _nearest(each, intents, centres @ centre), descriptions.get(each.id)
-        )
+        each.id: Summary(float(np.linalg.norm(mean)), _nearest(each, intents, centres @ centre), profiles.get(each.id))
         for each, mean, centre in zip(intents, means, centres, strict=True)
     }
 

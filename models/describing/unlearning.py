@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import chain, count
 
 from models.describing.names import NAMELESS
-from models.describing.words import NEGATIONS, join, words_of
+from models.describing.words import NEGATIONS, join, title_of, words_of
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LAST_SPACED_LETTER = "\u052f"
@@ -40,3 +40,9 @@ def names_without(gone: Collection[str], names: Collection[str], taken: Collecti
         renamed[name] = next(wish for wish in wishes if wish not in used)
         used.add(renamed[name])
     return renamed
+
+
+def title_without(gone: Collection[str], title: str) -> str:
+    """Of a group."""
+    words = words_of(title)
+    return title if set(words).isdisjoint(gone) else title_of([word for word in words if word not in gone])

@@ -16,6 +16,7 @@ from models.text.greetings import HELLO_WORDS
 
 MAX_CHARACTERS = 400
 MAX_WORD_LENGTH = 32
+PAUSE = ","
 
 # Published English lists hold "top", "up", "name" and "order", of which intents are made.
 ENGLISH_GRAMMAR = frozenset(
@@ -29,7 +30,7 @@ ENGLISH_FILLERS = frozenset(
     how kind kindly know let look looking looks lot made make many much needed needs no now oh ok okay one
     possible really right said say saying says see seem seems show something sorry still sure take tell thank thanks
     thing things think though today told tomorrow tried try trying using wanna wanted wants way well what when where who
-    why wondering yeah yes yesterday yet you your""".split()
+    why wondering yeah yes yesterday yet you your again instead more rather recently same someone too""".split()
 )
 COURTESIES = frozenset({"bitte", "möchte", "favor", "favore", "plaît", "voudrais", "quiero", "vorrei", "graag", "想"})
 NEGATIONS = frozenset(
@@ -38,6 +39,7 @@ NEGATIONS = frozenset(
 
 _HELLOS = frozenset(HELLO_WORDS.split("|"))
 _PLACEHOLDER = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(PLACEHOLDERS)})(?![A-Za-z])")
+_PUNCTUATION = re.compile(r"[.,;:!?](?!\w)|[()\n。、，；！？—–]| - ")
 _CANNOT = re.compile(r"\b(?:can'?t|can not)\b")
 _NEGATED = re.compile(r"\b(?:ai|are|could|did|do|does|had|has|have|is|should|was|were|wo|would)n'?t\b")
 _CLITIC = re.compile(r"'(?:s|m|d|ll|re|ve)\b|\b(?:[cdjlmnst]|qu)'")
@@ -59,12 +61,24 @@ def words_of(text: str) -> list[str]:
     ]
 
 
+def words_and_pauses(text: str) -> list[str]:
+    """As `words_of`, with a PAUSE where punctuation parts them."""
+    clauses = filter(None, map(words_of, _PUNCTUATION.split(text[:MAX_CHARACTERS])))
+    return [word for clause in clauses for word in (PAUSE, *clause)][1:]
+
+
 def join(words: Sequence[str], separator: str) -> str:
     """Put the separator between words, but not within a run of a script that is written without spaces."""
     text = words[0]
     for word in words[1:]:
         text += word if _UNSPACED.match(text[-1]) and _UNSPACED.match(word) else separator + word
     return text
+
+
+def title_of(words: Sequence[str]) -> str:
+    """A heading, such as "Card, pin & fee"."""
+    *others, last = words or ["other"]
+    return (f"{', '.join(others)} & {last}" if others else last).capitalize()
 
 
 class Language:

@@ -12,7 +12,7 @@ import numpy as np
 
 from models.arrays import UNLABELED, Ints, unit
 from models.taxonomy.decisions import Decision, Labeling, Texts
-from models.taxonomy.edits import Edit, Merge, Move, Points, Rename, Split
+from models.taxonomy.edits import Create, Dismiss, Edit, Merge, Move, Points, Rename, Split
 from models.taxonomy.history import History
 from models.taxonomy.inheritance import ids_in_history
 from models.taxonomy.intents import Intent, new_intent_id
@@ -87,6 +87,12 @@ class _Carrier:
             if isinstance(edit, Split) and (parent := self.history.own_id(edit.intent_id)) in self.found:
                 unwanted = [part for part in edit.parts if part in self.found and not self.history.is_decided(part)]
                 self._merge(unwanted, parent)
+            if (
+                isinstance(edit, Create)
+                and edit.intent_id in self.found
+                and not self.history.is_decided(edit.intent_id)
+            ):
+                self.edits.append(Dismiss([edit.intent_id]))
         for origin in decision.evidence.origins:
             part = origin.intent_id and self.history.own_id(origin.intent_id)
             texts = np.setdiff1d(

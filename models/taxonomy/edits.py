@@ -53,7 +53,10 @@ class Edit:
 
     @staticmethod
     def from_json(values: Mapping[str, Any]) -> "Edit":
-        return KINDS[values["kind"]](**{name: value for name, value in values.items() if name != "kind"})
+        kind, fields = KINDS[values["kind"]], {name: value for name, value in values.items() if name != "kind"}
+        if issubclass(kind, Marking) and "intent_id" in fields:  # In the first format, each took one intent.
+            fields["intent_ids"] = [fields.pop("intent_id")]
+        return kind(**fields)
 
 
 @dataclass(frozen=True)
@@ -66,19 +69,51 @@ class Rename(Edit):
 
 
 @dataclass(frozen=True)
-class Accept(Edit):
+class Describe(Edit):
     intent_id: str
+    description: str | None
+    """None brings back the made one."""
 
     def revise(self, intents: Intents) -> None:
-        intents.edit(self.intent_id, known=True, dismissed=False)
+        intents.edit(self.intent_id, description=self.description)
 
 
 @dataclass(frozen=True)
-class Dismiss(Edit):
-    intent_id: str
+class Marking(Edit):
+    """Makes one change to each of several intents."""
+
+    intent_ids: list[str]
+
+    def named(self) -> list[str]:
+        return self.intent_ids
 
     def revise(self, intents: Intents) -> None:
-        intents.edit(self.intent_id, dismissed=True)
+        for intent_id in self.intent_ids:
+            intents.edit(intent_id, **self.marks())
+
+    def marks(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Accept(Marking):
+    def marks(self) -> dict[str, Any]:
+        return {"known": True, "dismissed": False}
+
+
+@dataclass(frozen=True)
+class Dismiss(Marking):
+    def marks(self) -> dict[str, Any]:
+        return {"dismissed": True}
+
+
+@dataclass(frozen=True)
+class Group(Marking):
+    group: str | None
+    """None brings back the made one."""
+
+    def marks(self) -> dict[str, Any]:
+        return {"group": self.group}
 
 
 @dataclass(frozen=True)
@@ -119,7 +154,7 @@ class Split(Edit):
     def revise(self, intents: Intents) -> None:
         intents.edit(self.intent_id)
         for part, name in self.parts.items():
-            intents[part] = Intent(part, name, edited=True)
+            intents[part] = Intent(part, name, edited=True, group=intents[self.intent_id].group)
 
     def reroute(self, board: Board) -> None:
         columns = [board.columns[intent_id] for intent_id in [self.intent_id, *self.parts]]
@@ -149,4 +184,17 @@ class Move(Edit):
             board.confidences[moved, board.columns[self.intent_id]] = 1
 
 
-KINDS: dict[str, type[Edit]] = {kind.__name__.lower(): kind for kind in Edit.__subclasses__()}
+@dataclass(frozen=True)
+class Create(Move):
+    """A move into a known intent that it makes."""
+
+    intent_id: str
+    name: str
+
+    def revise(self, intents: Intents) -> None:
+        intents[self.intent_id] = Intent(self.intent_id, self.name, known=True, edited=True)
+
+
+KINDS: dict[str, type[Edit]] = {
+    kind.__name__.lower(): kind for kind in (Rename, Describe, Accept, Dismiss, Group, Merge, Split, Move, Create)
+}

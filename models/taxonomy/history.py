@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from models.taxonomy.decisions import SAMPLE_SIZE, Decision, Labelings, Placing, Sighting, Texts
-from models.taxonomy.edits import Accept, Dismiss, Edit, Merge, Move, Rename, Split
+from models.taxonomy.edits import Create, Describe, Edit, Marking, Merge, Move, Rename, Split
 from models.taxonomy.intents import Intent, Intents
 from models.text.names import label_key
 
@@ -32,7 +32,7 @@ class History:
         for decision in self.decisions:
             for sighting in decision.evidence.sightings:
                 self._meet(sighting)
-            self._meet_split_parts(decision)
+            self._meet_new_parts(decision)
             if not decision.undone_at:
                 self._apply(decision)
 
@@ -94,12 +94,16 @@ class History:
         self._labels.update(dict.fromkeys(sighting.labels, part))
         self._former_names[label_key(sighting.intent.name)] = part
 
-    def _meet_split_parts(self, decision: Decision) -> None:
-        """Those of an undone split too, since an edit to another model may rest on one."""
+    def _meet_new_parts(self, decision: Decision) -> None:
+        """Those of an undone edit too, since an edit to another model may rest on one."""
         for edit in decision.edits:
             for part, name in edit.parts.items() if isinstance(edit, Split) else ():
                 self.parts[part] = self.first_seen[part] = Intent(part, name)
                 self.samples[part] = decision.evidence.outcome[part]
+            if isinstance(edit, Create):
+                part = edit.intent_id
+                self.parts[part] = self.first_seen[part] = Intent(part, edit.name, known=True)
+                self.samples[part] = decision.evidence.placings[0].texts
 
     def _apply(self, decision: Decision) -> None:
         for edit in filter(None, map(self._in_own_terms, decision.edits)):
@@ -116,9 +120,14 @@ class History:
             return Merge(merged, into)
         if isinstance(edit, Move):
             return replace(edit, intent_id=edit.intent_id and self._owner_id(edit.intent_id))
-        assert isinstance(edit, Rename | Accept | Dismiss | Split)
-        part = self.own_id(edit.intent_id)
-        return replace(edit, intent_id=part) if part in self.parts and part not in self.parts.merged_into else None
+        parts = [part for part in map(self.own_id, edit.named()) if self._is_live(part)]
+        if isinstance(edit, Marking):
+            return replace(edit, intent_ids=parts) if parts else None
+        assert isinstance(edit, Rename | Describe | Split)
+        return replace(edit, intent_id=parts[0]) if parts else None
+
+    def _is_live(self, part: str) -> bool:
+        return part in self.parts and part not in self.parts.merged_into
 
     def _owner_id(self, part: str) -> str:
         return self.parts.owner(self.own_id(part)).id

@@ -34,6 +34,9 @@ class Intent:
     dismissed: bool = False
     edited: bool = False
     """A user has worked on it, so later jobs must keep it."""
+    description: str | None = None
+    group: str | None = None
+    """Both as a user gave them. Those that a job makes are not kept here."""
 
 
 class Intents(dict[str, Intent]):

@@ -1,14 +1,16 @@
-"""The clusters that are settled before training: one for each label, and those of the intents that people edited.
+"""The clusters that are settled before training: one for each label or declared name, and those of edited intents.
 
 An edited intent is kept by force: its members join the training as if they had labels.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models.arrays import UNLABELED, Ints, Mask, evenly
 from models.taxonomy.decisions import SAMPLE_SIZE
+from models.taxonomy.declared import Declared
 from models.taxonomy.edits import Split
 from models.taxonomy.history import History
 from models.taxonomy.inheritance import Base, ids_in_history
@@ -37,15 +39,18 @@ class Seeds:
     """Pinned by hand, which outranks a label."""
     formers: list[Intent]
     """The base's parts, with the ids that the history has for them."""
+    declared: dict[int, Declared]
+    """By seed."""
 
     def without(self, texts: Mask, *, pin: bool) -> "Seeds":
         """With these texts in no seed, and if `pin`, held out of every cluster."""
         return replace(self, of_text=np.where(texts, UNLABELED, self.of_text), pinned=self.pinned | (texts & pin))
 
 
-def seeds_of(corpus: Corpus, history: History, base: Base | None) -> Seeds:
+def seeds_of(corpus: Corpus, history: History, base: Base | None, declared: Sequence[Declared] = ()) -> Seeds:
     sower = _Sower(corpus, history, base)
     of_label = sower.sow_labels()
+    by_seed = sower.sow_names(declared)
     of_text = majority(corpus.row_texts, of_label, len(corpus.texts))
     moved = sower.sow_placings(of_text)
     pinned = moved | (of_text != UNLABELED)
@@ -58,7 +63,7 @@ def seeds_of(corpus: Corpus, history: History, base: Base | None) -> Seeds:
     parts = np.array([*(intent.id for intent in sower.intents), None])
     of_row = of_text[corpus.row_texts]
     of_label = np.where(parts[of_label] == parts[of_row], of_row, of_label)
-    return Seeds(sower.intents, sower.label_intents, of_text, of_label, pinned, moved, sower.formers)
+    return Seeds(sower.intents, sower.label_intents, of_text, of_label, pinned, moved, sower.formers, by_seed)
 
 
 class _Sower:
@@ -112,6 +117,18 @@ class _Sower:
         of_row: Ints = np.array([*seeds, UNLABELED])[by_name]
         of_row[list(referring)] = [self.first_seeds[part] for part in referring.values()]
         return of_row
+
+    def sow_names(self, declared: Sequence[Declared]) -> dict[int, Declared]:
+        """A declared name is a label that need have no rows."""
+        labeled = {label_key(label): part for label, part in self.label_intents.items()}
+        labeled |= {label_key(intent.name): intent.id for intent in self.intents}
+        by_seed = {}
+        for each in declared:
+            part = labeled.get(label_key(each.name)) or self._part_of_label(each.name) or self._new_intent(each.name)
+            self.label_intents[each.name] = part
+            self.unedited[part] = replace(self.unedited[part], known=True)
+            by_seed[self.seed(part)] = each
+        return by_seed
 
     def sow_placings(self, of_text: Ints) -> Mask:
         """Seed the texts that were placed by hand, unless they were labeled later still. Gives those texts."""
@@ -175,7 +192,7 @@ class _Sower:
             if isinstance(decision.edits[0], Split) and part in map(self.history.own_id, decision.evidence.outcome)
         )
 
-    def _new_intent(self, name: str, wanted_id: str | None) -> str:
+    def _new_intent(self, name: str, wanted_id: str | None = None) -> str:
         part = wanted_id if wanted_id and wanted_id not in self.unedited else new_intent_id()
         self.unedited[part] = Intent(part, name)
         return part

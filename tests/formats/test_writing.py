@@ -98,10 +98,12 @@ def test_dialogflow_names_an_intent_on_its_first_row():
 
 
 def test_an_assignment_has_the_same_fields_in_both_formats():
-    (line,) = assignments_jsonl([ROW])
+    given = ROW | {"metadata": {"csat": 4}}
+    (line,) = assignments_jsonl([given])
     record = json.loads(line)
     assert (record["label"], record["confidence"], record["timestamp"]) == (None, 0.5, "2025-01-31T00:00:00+00:00")
-    (row,) = csv.DictReader(assignments_csv([ROW]))
+    (row,) = csv.DictReader(assignments_csv([given], ["csat", "plan"]))
+    assert (record.pop("metadata"), row.pop("metadata.csat"), row.pop("metadata.plan")) == ({"csat": 4}, "4", "")
     assert row == {name: "" if value is None else str(value) for name, value in record.items()}
 
 

@@ -37,12 +37,12 @@ def test_a_moved_text_follows_its_intent_through_later_edits():
     confidences = [[0.9, 0.05, 0.05]] * 2
 
     assert winners([Move([11], "b"), Merge(["b"], "c")], confidences) == ["a", "c"]
-    assert winners([Move([11], "b"), Dismiss("b")], confidences) == ["a", None]
+    assert winners([Move([11], "b"), Dismiss(["b"])], confidences) == ["a", None]
 
 
 def test_an_edit_of_an_intent_that_was_merged_away_is_refused():
     with pytest.raises(ModelError, match="no intent b"):
-        FOUND.extended([Merge(["b"], "a"), Dismiss("b")])
+        FOUND.extended([Merge(["b"], "a"), Dismiss(["b"])])
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -51,7 +51,7 @@ def test_stored_texts_are_decided_as_live_ones_after_any_edits(seed):
     for part in "vwxyz":
         first, second = rng.choice(list(taxonomy.index), 2, replace=False).tolist()
         split = Split(first, {part: part}, rng.normal(size=(2, 2)).tolist())
-        edits = [Merge([first], second), split, Move([int(rng.integers(60))], first), Move([0], None), Dismiss(first)]
+        edits = [Merge([first], second), split, Move([int(rng.integers(60))], first), Move([0], None), Dismiss([first])]
         taxonomy = taxonomy.extended([edits[rng.integers(5)]])
     keys, clusters, points = np.arange(60), rng.integers(7, size=60), rng.normal(size=(60, 2))
     confidences = rng.random(60, dtype=np.float32)

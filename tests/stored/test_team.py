@@ -66,11 +66,13 @@ def test_models_answer_as_before(upgraded):
 
         assert {row["external_id"]: row["id"] for row in exported} == listed
         assert sorted([*(row | {"id": 0}).items()] for row in exported) == sorted(
-            [*(row | {"id": 0, "is_request": True}).items()] for row in before["export"]
+            [*(row | {"id": 0, "is_request": True, "metadata": {}}).items()] for row in before["export"]
         )
         assert upgraded.intent_ids(model, [row["text"] for row in exported]) == [row["intent_id"] for row in exported]
         assert upgraded.intents(model) == {
-            name: {"n_conversations": 0} | each for name, each in before["intents"].items()
+            name: {"n_conversations": 0, "group": None, "description": f"Requests about “{name.replace('_', ' ')}”."}
+            | each
+            for name, each in before["intents"].items()
         }
         assert upgraded.items(f"/v1/models/{model}/edits") == [each | {"warning": None} for each in before["edits"]]
 

@@ -76,7 +76,7 @@ def _document(source: Source) -> yaml.Node | None:
     if len(text) > source.limits.yaml_bytes:
         raise TooLargeError(f"The YAML file is over the limit of {source.limits.yaml_bytes:,} bytes. Split it.")
     try:
-        _check_structure(text, source.limits)
+        check_structure(text, source.limits)
         document: yaml.Node | None = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -86,7 +86,7 @@ def _document(source: Source) -> yaml.Node | None:
     return document
 
 
-def _check_structure(text: str, limits: Limits) -> None:
+def check_structure(text: str, limits: Limits) -> None:
     """Look at the events before any tree is built: that takes recursion, and memory for every node."""
     depth = 0
     for count, event in enumerate(yaml.parse(text, _LOADER)):

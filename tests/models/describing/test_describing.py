@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.arrays import unit
-from models.describing import Group, describe, pick_varied
+from models.describing import Sample, describe, pick_varied
 from models.describing.words import join, words_of
 from models.text.cleaning import PLACEHOLDERS
 
@@ -22,12 +22,12 @@ ADDRESS = ["change my address", "I moved and need to change the address", "How c
 
 
 def described(encoder, *groups, **options):
-    return describe([Group(texts, encoder.embed(texts)) for texts in groups], encoder, **options)
+    return describe([Sample(texts, encoder.embed(texts)) for texts in groups], encoder, **options)
 
 
 def test_names_are_the_members_shared_phrases_and_keep_a_negation(fast_encoder):
     names = [found.name for found in described(fast_encoder, CANCEL, BROKEN, ADDRESS)]
-    assert names == ["cancel_card_payment", "card_not_working", "change_address"]
+    assert names == ["cancel_payment", "card_not_working", "change_address"]
 
 
 def test_a_name_keeps_the_small_words_that_make_it_readable(tiny_encoder):
@@ -35,9 +35,53 @@ def test_a_name_keeps_the_small_words_that_make_it_readable(tiny_encoder):
     assert [found.name for found in described(tiny_encoder, *groups)][:2] == ["meaning_of_life", "how_long_delivery"]
 
 
+def test_a_name_does_not_join_words_from_different_clauses(fast_encoder):
+    texts = ["can I pause? Billing should stop", "I want to pause, and billing must stop", "pause it so billing stops"]
+    found, _ = described(fast_encoder, texts, CANCEL)
+    assert len(found.name.split("_")) == 2
+
+
+@pytest.mark.parametrize("particular", ["Maria Gonzalez", "kowalski", "Thandiwe", "SPRING15", "ref AB1234"])
+def test_neither_a_name_nor_a_description_holds_a_person_or_a_code(fast_encoder, particular):
+    texts = [f"{start} {particular}" for start in ("I want to speak to", "can I speak to", "put me through to")]
+    found, _ = described(fast_encoder, texts, CANCEL)
+    assert "speak" in found.name
+    assert particular.split()[-1].lower() not in f"{found.name} {found.description}".lower()
+
+
+def test_brands_and_abbreviations_stay_in_names(fast_encoder):
+    groups = ["pay with PayPal", "can I pay by PayPal"], ["rollover my 401k", "I want to rollover a 401k"]
+    first, second = described(fast_encoder, *groups)
+    assert "paypal" in first.name
+    assert second.name == "rollover_401k"
+
+
+def test_a_name_does_not_come_from_one_row_among_hundreds(tiny_encoder):
+    texts = ["yes please", "yes", "yes, the purple invoice"]
+    [found] = describe([Sample(texts, tiny_encoder.embed(texts), n_rows=[300, 74, 1])], tiny_encoder)
+    assert found.name == "yes_please"
+
+
+@pytest.mark.parametrize(
+    ("text", "description"),
+    [
+        ("Hi, I'd like to change my address please.", "Wants to change their address."),
+        ("how do I close my account?", "Asks how to close their account."),
+        ("Could you tell me my balance?", "Wants to know their balance."),
+        ("please send me a new card", "Asks us to send them a new card."),
+        ("I need a receipt", "Wants a receipt."),
+        ("where is my parcel", "Asks “Where is my parcel”"),
+        ("I want to know why I was charged", "Says “I want to know why I was charged”"),
+        ("my card NUMBER is lost", None),
+    ],
+)
+def test_a_description_retells_the_request_or_quotes_it(tiny_encoder, text, description):
+    assert described(tiny_encoder, [text])[0].description == description
+
+
 def test_a_given_name_is_kept_and_not_made_again_in_another_spelling(tiny_encoder):
     embeddings = tiny_encoder.embed(ADDRESS)
-    made, kept = describe([Group(ADDRESS, embeddings), Group(ADDRESS, embeddings, "Address Change")], tiny_encoder)
+    made, kept = describe([Sample(ADDRESS, embeddings), Sample(ADDRESS, embeddings, "Address Change")], tiny_encoder)
     assert kept.name == "Address Change"
     assert set(made.name.split("_")) != {"change", "address"}
 

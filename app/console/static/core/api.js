@@ -73,7 +73,8 @@ async function send(method, path, key, { query = {}, body, headers: extra } = {}
     headers.set("Content-Type", "application/json");
     body = JSON.stringify(body);
   }
-  const search = String(new URLSearchParams(given(query)));
+  const parameters = given(query).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  const search = String(new URLSearchParams(parameters));
   try {
     return await fetch(search ? `${path}?${search}` : path, { method, headers, body, cache: "no-store" });
   } catch {

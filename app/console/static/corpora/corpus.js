@@ -8,6 +8,7 @@ import { button, iconButton } from "../widgets/controls.js";
 import { confirmDeletion, formDialog } from "../widgets/dialog.js";
 import { badge, card, pageHeader, table } from "../widgets/display.js";
 import { empty } from "../widgets/states.js";
+import { declaredCard } from "./declared.js";
 import { dropZone } from "./drop.js";
 import { importFiles } from "./importing.js";
 import { jobForm } from "./job-form.js";
@@ -43,7 +44,14 @@ export async function corpusPage({ corpusId }) {
     }),
     h(
       "div.with-side",
-      h("div.stack", jobCards(jobs), modelList(models, aliases), fileList(corpus, imports), labelList(corpus)),
+      h(
+        "div.stack",
+        jobCards(jobs),
+        modelList(models, aliases),
+        fileList(corpus, imports),
+        declaredCard(corpus),
+        labelList(corpus),
+      ),
       card({ title: "Find intents" }, jobForm({ corpus, models, methods, encoders, last: jobs[0] })),
     ),
   ];

@@ -56,6 +56,6 @@ export function exportModel(workspace) {
     title: "Export",
     body: [h("fieldset.choices", { "aria-label": "Format" }, FORMATS.map(option)), training],
     action: "Download",
-    submit: (query) => api.download(`${workspace.path}/export`, query),
+    submit: (query) => api.download(`${workspace.path}/export`, { ...workspace.filter, ...query }),
   });
 }

@@ -1,6 +1,5 @@
 // A model at a glance: the map, what is new, what is rising and what changed.
 
-import * as api from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, days, duration, number, percent, sentence } from "../core/format.js";
 import { sparkline } from "../widgets/charts.js";
@@ -30,7 +29,7 @@ export function overviewTab(workspace) {
       notice("info", `The corpus has gained ${count(model.n_utterances_since, "row")} since this model's job.`, rerun),
     h(
       "div.overview",
-      h("div.stack", figures(counts), map.element),
+      h("div.stack", !workspace.isFiltered && figures(counts), map.element),
       h(
         "div.stack",
         workspace.byConversation ? reasons(workspace, map) : newIntents(workspace, map),
@@ -60,7 +59,7 @@ function reasons(workspace, map) {
   const every = [...workspace.byId.values()];
   const entries = every.slice(0, REASONS_SHOWN).map(({ id, n_conversations, examples }) => {
     const share = percent(n_conversations / (workspace.model.n_conversations || 1));
-    const size = h("span.muted", `${number(n_conversations)} · ${share}`);
+    const size = h("span.muted", number(n_conversations), !workspace.isFiltered && ` · ${share}`);
     return entry(workspace, map, id, size, h("span.example", examples[0]));
   });
   const all = h("a", { href: `${workspace.href}/intents` }, `See all ${number(every.length)}`);
@@ -83,7 +82,7 @@ function newIntents(workspace, map) {
 }
 
 async function risers(workspace, map) {
-  const { period, baseline, items } = await api.get(`${workspace.path}/trends`);
+  const { period, baseline, items } = await workspace.get("trends");
   if (!period) return empty("No timestamps", "Rows with a time show what is rising.");
   const blank = blankPeriod({ period, baseline });
   if (blank) return empty("Nothing to compare with", blank);

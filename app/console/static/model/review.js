@@ -59,7 +59,7 @@ async function queue(workspace, kind, reload) {
   const corpus = `v1/corpora/${workspace.corpus.id}`;
   // Read first, so that whatever others label after it is unseen.
   const { revision } = await api.get(corpus);
-  const offered = await api.get(`${workspace.path}/review`, {
+  const offered = await workspace.get("review", {
     kind,
     limit: Math.min(BATCH + skipped.size, LONGEST_QUEUE),
   });

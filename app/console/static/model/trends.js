@@ -1,6 +1,5 @@
 // Each intent's volume over time, and its share in one period against the one before.
 
-import * as api from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { count, day, days, number, percent, points, sentence } from "../core/format.js";
 import { remember } from "../core/router.js";
@@ -13,7 +12,7 @@ const INTERVALS = ["day", "week", "month"].map((interval) => [interval, sentence
 const UNITS = ["conversation", "utterance"].map((unit) => [unit, sentence(`${unit}s`)]);
 
 export async function trendsTab(workspace, { query }) {
-  const load = (chosen) => api.get(`${workspace.path}/trends`, chosen);
+  const load = (chosen) => workspace.get("trends", chosen);
   const trends = await load(query);
   if (!trends.period) {
     return h(

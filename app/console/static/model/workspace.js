@@ -7,9 +7,11 @@ import { refresh } from "../core/router.js";
 import { button } from "../widgets/controls.js";
 import { formDialog } from "../widgets/dialog.js";
 import { toast } from "../widgets/toast.js";
+import { filterOf } from "./filter.js";
 
 const GOLDEN_ANGLE = 137.508;
 const FIRST_HUE = 45;
+const SHADES = [0.68, 0.56, 0.78, 0.62, 0.73];
 
 export class Workspace {
   static async load(idOrAlias) {
@@ -17,7 +19,7 @@ export class Workspace {
     const model = await api.get(`v1/models/${idOrAlias}`);
     const [corpus, intents, aliases] = await Promise.all([
       api.get(`v1/corpora/${model.corpus_id}`),
-      api.all(`v1/models/${model.id}/intents`),
+      api.all(`v1/models/${model.id}/intents`, filterOf(model.id)),
       api.all("v1/aliases"),
     ]);
     return new Workspace(model, corpus, intents, aliases);
@@ -32,8 +34,18 @@ export class Workspace {
     this.knownIntents = intents.filter(({ known }) => known);
     this.intents = [...this.newIntents, ...this.knownIntents];
     this.byId = new Map(intents.map((intent) => [intent.id, intent]));
-    // Hues go by id, so that renaming, accepting or moving rows recolours nothing.
-    this.hues = new Map([...this.byId.keys()].sort().map((id, index) => [id, FIRST_HUE + index * GOLDEN_ANGLE]));
+    this.filter = filterOf(model.id);
+    this.isFiltered = Object.keys(this.filter).length > 0;
+    this.groups = Map.groupBy(
+      intents.filter(({ group }) => group),
+      ({ group }) => group,
+    );
+    this.colors = colorsOf(intents);
+  }
+
+  /** Reads a route of the model, under its filter. */
+  get(route, query) {
+    return api.get(`${this.path}/${route}`, { ...this.filter, ...query });
   }
 
   nameOf(intentId) {
@@ -51,7 +63,7 @@ export class Workspace {
   }
 
   colorOf(intentId) {
-    return this.hues.has(intentId) ? `oklch(0.68 0.15 ${this.hues.get(intentId) % 360})` : "oklch(0.68 0.01 270)";
+    return this.colors.get(intentId) ?? "oklch(0.68 0.01 270)";
   }
 
   /** An intent's name beside its colour on the map. */
@@ -101,4 +113,13 @@ export class Workspace {
       ],
     });
   }
+}
+
+/** A group's intents are shades of one hue. Hues go by id, so that renaming, accepting or moving recolours nothing. */
+function colorsOf(intents) {
+  const byId = intents.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  const families = [...Map.groupBy(byId, (intent) => intent.group ?? intent).values()];
+  const color = (family, member) =>
+    `oklch(${SHADES[member % SHADES.length]} 0.15 ${(FIRST_HUE + family * GOLDEN_ANGLE) % 360})`;
+  return new Map(families.flatMap((members, family) => members.map(({ id }, member) => [id, color(family, member)])));
 }

@@ -21,6 +21,7 @@ export async function intentView(workspace, intent, search) {
       h("div.row", h("h2.title", intent.name), status(workspace, intent)),
       h("div.row", editButtons(workspace, intent)),
     ),
+    h("p.description", intent.description),
     h(
       "div.row",
       intent.keywords.map((keyword) => badge(keyword)),
@@ -31,6 +32,7 @@ export async function intentView(workspace, intent, search) {
     ),
     facts([
       ["Size", !intent.dismissed && size(workspace, intent)],
+      ["Group", intent.group],
       ["Cohesion", intent.cohesion.toFixed(2)],
       ["Nearest", nearest.length && h("div.row.loose", nearest)],
     ]),
@@ -39,7 +41,8 @@ export async function intentView(workspace, intent, search) {
   return [summary, !intent.dismissed && (await memberCard(workspace, { title: "Members", path, search, intent }))];
 }
 
-function size({ model, byConversation }, intent) {
+function size({ model, byConversation, isFiltered }, intent) {
+  if (isFiltered) return `${count(intent.size, "row")} under the filter`;
   if (!byConversation) return `${count(intent.size, "row")} · ${percent(intent.size / (model.n_utterances || 1), 1)}`;
   const share = percent(intent.n_conversations / (model.n_conversations || 1), 1);
   return `${count(intent.n_conversations, "conversation")} · ${share} · ${count(intent.size, "request")}`;
@@ -63,7 +66,7 @@ export function setAsideView(workspace, search) {
 
 async function withRepeats(workspace, list, aside) {
   const [repeated, members] = await Promise.all([
-    api.get(`${list.path}/repeated`, { limit: REPEATED_SHOWN }),
+    api.get(`${list.path}/repeated`, { ...workspace.filter, limit: REPEATED_SHOWN }),
     memberCard(workspace, list),
   ]);
   const columns = [
@@ -84,7 +87,8 @@ export async function conversationsView(workspace, search) {
     ["Reasons", reasons],
     ["Date", (each) => each.timestamp && day(each.timestamp), "number muted optional"],
   ];
-  const { results, box } = await pages(`${workspace.path}/conversations`, search, (items) => table(columns, items));
+  const show = (items) => table(columns, items);
+  const { results, box } = await pages(`${workspace.path}/conversations`, workspace.filter, search, show);
   return card({ title: "All conversations", aside: box }, results);
 }
 

@@ -1,9 +1,12 @@
 // The edits that can be made to an intent or its rows.
 
+import * as api from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { NO_INTENT, count, sentence } from "../../core/format.js";
-import { button, field, select } from "../../widgets/controls.js";
+import { button, field, select, suggestions } from "../../widgets/controls.js";
 import { formDialog } from "../../widgets/dialog.js";
+
+const MAX_ROWS = 10_000;
 
 export function editButtons(workspace, intent) {
   const direct = (kind) => () => workspace.edit({ kind, intent_id: intent.id });
@@ -13,6 +16,8 @@ export function editButtons(workspace, intent) {
   return [
     !intent.known && action("accept", "check", direct("accept"), { title: "Keep it as a known intent" }),
     action("rename", "rename", rename),
+    action("describe", "lines", describe),
+    action("group", "folder", group),
     action("merge", "merge", merge, { disabled: workspace.intents.length < 2 }),
     action("split", "split", split),
     action("dismiss", "dismiss", direct("dismiss"), { title: "Treat its texts as none of these" }),
@@ -36,6 +41,52 @@ function rename(workspace, intent) {
     ),
     action: "Rename",
     submit: ({ name }) => workspace.edit({ kind: "rename", intent_id: intent.id, name }),
+  });
+}
+
+function describe(workspace, intent) {
+  const input = h("input", { name: "description", type: "text", value: intent.description, maxlength: 1000 });
+  return formDialog({
+    title: `Describe ${intent.name}`,
+    body: field("Description", input, "Leave it empty to bring back the made one."),
+    action: "Save",
+    submit: ({ description }) => workspace.edit({ kind: "describe", intent_id: intent.id, description }),
+  });
+}
+
+function group(workspace, intent) {
+  const siblings = workspace.groups.get(intent.group) ?? [];
+  const forAll = h("label.row", h("input", { type: "checkbox", name: "all" }), `Rename all of ${intent.group}`);
+  return formDialog({
+    title: `Group ${intent.name}`,
+    body: [groupField(workspace, intent.group), siblings.length > 1 && forAll],
+    action: "Save",
+    submit: ({ group, all }) =>
+      workspace.edit({ kind: "group", intent_ids: (all ? siblings : [intent]).map(({ id }) => id), group: group || null }),
+  });
+}
+
+export function groupField(workspace, value) {
+  const input = h("input", { name: "group", type: "text", list: "groups", value, maxlength: 200, autocomplete: "off" });
+  const hint = "One that exists, or a new one. Leave it empty to bring back the made one.";
+  return h("div", field("Group", input, hint), suggestions("groups", workspace.groups.keys()));
+}
+
+/** From the rows with these ids, or else from those that a list's search finds. */
+export async function create(workspace, ids, { path, q }) {
+  if (!ids.length) {
+    if (!q) throw new Error("Choose some rows, or search for them, first.");
+    const { items, next_cursor } = await api.get(path, { ...workspace.filter, q, limit: MAX_ROWS });
+    if (!items.length) throw new Error("The search finds no row.");
+    if (next_cursor) throw new Error("The search finds too many rows for one edit. Narrow it.");
+    ids = items.map(({ id }) => id);
+  }
+  const input = h("input", { name: "name", type: "text", required: true, maxlength: 200, autocomplete: "off" });
+  return formDialog({
+    title: `New intent from ${count(ids.length, "utterance")}`,
+    body: field("Name", input, "It holds these texts at once, and takes in similar ones with the next job."),
+    action: "Create",
+    submit: ({ name }) => workspace.edit({ kind: "create", name, utterance_ids: ids }),
   });
 }
 

@@ -1,4 +1,4 @@
-// Rows of a model, with a selection to move.
+// Rows of a model, with a selection to move or to make an intent of.
 
 import { fill, h } from "../../core/dom.js";
 import { day, number } from "../../core/format.js";
@@ -6,7 +6,7 @@ import { button } from "../../widgets/controls.js";
 import { badge, card, meter, table } from "../../widgets/display.js";
 import { icon } from "../../widgets/icons.js";
 import { opener } from "../conversation.js";
-import { move } from "./editing.js";
+import { create, move } from "./editing.js";
 import { pages } from "./pages.js";
 
 /** Without an `intent`, each row names its own, or its nearest. */
@@ -26,8 +26,14 @@ export async function memberCard(workspace, { title, path, search, intent }) {
   }
 
   const show = (rows) => memberTable(workspace, rows, { chosen, choose, named: !intent });
-  const { results, box } = await pages(path, search, show);
-  const element = card({ title, aside: [box, moveButton] }, results);
+  const { results, box } = await pages(path, workspace.filter, search, show);
+  const found = () => ({ path, q: box.querySelector("input").value.trim() });
+  const createButton = button("New intent", () => create(workspace, [...chosen.keys()], found()), {
+    id: "create",
+    icon: "plus",
+    title: "From the chosen rows, or from all that the search finds",
+  });
+  const element = card({ title, aside: [box, createButton, moveButton] }, results);
   element.classList.add("members");
   showChoice();
   return element;

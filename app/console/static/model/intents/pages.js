@@ -10,10 +10,10 @@ import { empty, loadInto } from "../../widgets/states.js";
 const PAGE = 50;
 
 /** Gives the element that holds the page, and the search box. `show` turns a page's items into elements. */
-export async function pages(path, search, show) {
+export async function pages(path, filter, search, show) {
   /** `cursors` lead to each page up to this one, since the API pages only forwards. */
   async function page(q, cursors = [null]) {
-    const { items, next_cursor } = await api.get(path, { q, limit: PAGE, cursor: cursors.at(-1) });
+    const { items, next_cursor } = await api.get(path, { ...filter, q, limit: PAGE, cursor: cursors.at(-1) });
     if (!items.length) return q ? empty("No match", `No text here contains “${q}”.`) : empty("No rows here");
 
     async function turn(to) {

@@ -1,12 +1,14 @@
-// The list of intents, new ones first, beside the one that is chosen.
+// The list of intents, new ones first or folded into groups, beside the one that is chosen.
 
 import * as api from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { number } from "../../core/format.js";
 import { advance } from "../../core/router.js";
-import { searchBox } from "../../widgets/controls.js";
+import { iconButton, searchBox } from "../../widgets/controls.js";
+import { badge } from "../../widgets/display.js";
 import { empty, loadInto } from "../../widgets/states.js";
 import { conversationsView, everyRowView, intentView, setAsideView, unassignedView } from "./detail.js";
+import { organize } from "./organizing.js";
 
 const UNASSIGNED = "unassigned";
 const SET_ASIDE = "set-aside";
@@ -70,6 +72,7 @@ function intentList(workspace, dismissed, selected, show) {
 
   function filter(words) {
     for (const each of links) each.hidden = !each.dataset.words.includes(words.toLowerCase());
+    for (const each of groups.querySelectorAll("details")) each.open = words || each.querySelector("[aria-current]");
     mark(links.find(({ ariaCurrent }) => ariaCurrent));
   }
 
@@ -78,30 +81,51 @@ function intentList(workspace, dismissed, selected, show) {
     event.preventDefault();
     const shown = links.filter(({ hidden }) => !hidden);
     const next = shown[shown.indexOf(event.target) + STEPS[event.key]];
+    next?.closest("details")?.toggleAttribute("open", true);
     next?.focus();
     next?.click();
   }
 
   const group = (title, entries) => h("div.group", { role: "group", "aria-label": title }, h("h3", title), entries);
   const live = (intent) => link(intent.id, workspace.tag(intent.id), workspace.sizeOf(intent), intent.keywords);
+  const isLoose = (intent) => !intent.group;
+  const total = (size) => (workspace.isFiltered ? null : size);
+
+  function fold([name, intents]) {
+    const size = intents.reduce((sum, intent) => sum + workspace.sizeOf(intent), 0);
+    const entry = (intent) => {
+      const isNew = !intent.known && workspace.knownIntents.length > 0;
+      const content = h("span.row", workspace.tag(intent.id), isNew && badge("New", "new"));
+      return link(intent.id, content, workspace.sizeOf(intent), [name, ...intent.keywords]);
+    };
+    return h(
+      "details.group",
+      { open: intents.some(({ id }) => id === selected) },
+      h("summary", h("span", name), h("span.muted", number(size))),
+      intents.map(entry),
+    );
+  }
+
   const groups = h(
     "div.scroller",
     { id: "intent-list", onkeydown },
-    group("New", workspace.newIntents.map(live)),
-    group("Known", workspace.knownIntents.map(live)),
+    [...workspace.groups].map(fold),
+    group("New", workspace.newIntents.filter(isLoose).map(live)),
+    group("Known", workspace.knownIntents.filter(isLoose).map(live)),
     group(
       "Dismissed",
       dismissed.map(({ id, name, keywords }) => link(id, h("s.intent", h("span", name)), null, keywords)),
     ),
     group("Other rows", [
-      link(UNASSIGNED, h("span.intent", "Unassigned"), model.n_unassigned),
-      model.n_set_aside > 0 && link(SET_ASIDE, h("span.intent", "Set aside"), model.n_set_aside),
+      link(UNASSIGNED, h("span.intent", "Unassigned"), total(model.n_unassigned)),
+      model.n_set_aside > 0 && link(SET_ASIDE, h("span.intent", "Set aside"), total(model.n_set_aside)),
       model.n_conversations > 0 &&
-        link(CONVERSATIONS, h("span.intent.whole", "All conversations"), model.n_conversations),
-      link(EVERY_ROW, h("span.intent.whole", "All utterances"), model.n_utterances),
+        link(CONVERSATIONS, h("span.intent.whole", "All conversations"), total(model.n_conversations)),
+      link(EVERY_ROW, h("span.intent.whole", "All utterances"), total(model.n_utterances)),
     ]),
     h("p.no-match.muted", "No intent has that name or keyword."),
   );
   mark(links.find(({ id }) => id === `list-${selected}`));
-  return h("nav.card.intent-list", { "aria-label": "Intents" }, searchBox("Filter intents", filter), groups);
+  const tools = [searchBox("Filter intents", filter), iconButton("lines", "Edit several", () => organize(workspace))];
+  return h("nav.card.intent-list", { "aria-label": "Intents" }, h("div.tools", tools), groups);
 }

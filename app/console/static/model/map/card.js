@@ -1,6 +1,5 @@
 // The map of a model's texts, with its search box, zoom buttons and tooltip.
 
-import * as api from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { count, number } from "../../core/format.js";
 import { iconButton, searchBox } from "../../widgets/controls.js";
@@ -30,8 +29,8 @@ export function mapCard(workspace) {
   }
 
   async function load() {
-    const { items } = await api.get(`${workspace.path}/map`);
-    if (!items.length) return empty("Nothing to map", "This model's rows have been deleted.");
+    const { items } = await workspace.get("map");
+    if (!items.length) return empty("Nothing to map", workspace.isFiltered ? "No request passes the filter." : "This model's rows have been deleted.");
     scene = mapScene(workspace, items);
     showSearch();
     return scene.elements;
