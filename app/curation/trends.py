@@ -71,7 +71,8 @@ class Trends(BaseModel):
     items: list[IntentTrend] = Field(description="Risers first.")
 
 
-def trends(store: Store, model: Model, query: TrendQuery) -> Trends:
+def trends(store: Store, model: Model, query: TrendQuery, baseline_periods: int = 1) -> Trends:
+    """Unless the query says otherwise, the baseline is that many times as long as the period."""
     is_traffic = query.source == "traffic"
     unit = query.unit or ("utterance" if is_traffic else model.unit)  # Saved texts are in no conversation.
     count = volumes.of_conversations if unit == "conversation" else volumes.of_utterances
@@ -86,7 +87,8 @@ def trends(store: Store, model: Model, query: TrendQuery) -> Trends:
     start = query.start or end - (DEFAULT_DAYS - 1) * DAY
     baseline_end = query.baseline_end or start - DAY
     period = _period(daily, start, end)
-    baseline = _period(daily, query.baseline_start or baseline_end - (end - start), baseline_end)
+    baseline_start = query.baseline_start or baseline_end + DAY - baseline_periods * (end - start + DAY)
+    baseline = _period(daily, baseline_start, baseline_end)
     buckets = [_bucket(end, query.interval)]
     while buckets[0] > min(days) and len(buckets) < MAX_BUCKETS:
         buckets.insert(0, _bucket(buckets[0] - DAY, query.interval))

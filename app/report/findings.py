@@ -16,6 +16,8 @@ from app.store.filters import Filter
 from app.store.tables import Intent, Model, now
 
 TOP_REASONS, MAX_RISERS = 10, 5
+BASELINE_WEEKS = 4
+"""Against one week alone, a rise that began ten days ago would not show."""
 MAX_FIELDS, MAX_NUMBERS = 4, 2
 SHOWN_VALUES = 5
 MIN_FOR_MEAN = 5
@@ -87,7 +89,9 @@ def gather(store: Store, model: Model, query: FilterQuery, field_names: Sequence
     reasons = [Reason(each, counts[each.id], counts[each.id] / total) for each in intents if counts.get(each.id)]
     reasons.sort(key=lambda reason: -reason.count)
 
-    changes = trends(store, model, TrendQuery(**query.model_dump(include=set(FilterQuery.model_fields))))
+    changes = trends(
+        store, model, TrendQuery(**query.model_dump(include=set(FilterQuery.model_fields))), BASELINE_WEEKS
+    )
     risers = [_riser(item) for item in changes.items if item.is_rising and item.intent_id][:MAX_RISERS]
     quoted = {reason.intent.id for reason in reasons[:TOP_REASONS]} | {riser.trend.intent_id for riser in risers}
     return Findings(

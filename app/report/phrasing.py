@@ -18,7 +18,9 @@ def spoken(name: str) -> str:
 
 
 def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return f"{share:.1%}" if 0 < share < 0.05 else f"{share:.0%}"
 
 
 def number(value: float) -> str:

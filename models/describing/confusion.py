@@ -8,8 +8,8 @@ from models.arrays import Floats, Ints, Mask, unit
 
 MAX_LEAD = 0.5  # A text is torn under this lead for one intent, where its centre has 1 and the midpoint 0,
 MIN_FIT = 0.6  # if it fits even the other this well, as a share of a typical text's fit. A stranger fits neither.
-MIN_TEXTS = 3
-MIN_SHARE = 0.04  # Of the two intents' texts.
+MIN_TEXTS = 5
+MIN_SHARE = 0.1  # Of the two intents' texts.
 
 
 def torn_between(points: Floats, intents: Ints, among: Mask) -> dict[tuple[int, int], Ints]:

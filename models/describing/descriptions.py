@@ -15,7 +15,7 @@ MAX_CHARACTERS = 110
 SHORTLIST = 6
 MAIN_TERMS = 3  # A sentence gains nothing by holding more of the shared words.
 DETAIL_COST = 0.15  # For each word that few members use, as a share of the weight of the intent's main word.
-WORD_COST = 0.04  # Likewise, for any word.
+USUAL_WORDS, WORD_COST = 6, 0.05  # Likewise, for each word more or fewer.
 PROPER_COST = 0.6  # Likewise, for a proper noun.
 ODDITY_COST = 0.5  # Likewise, for the least typical member.
 RETELLING_BONUS = 0.35  # Likewise, for a request that can be retold.
@@ -73,7 +73,7 @@ def _candidates(texts: Sequence[str], wording: Wording, particulars: Particulars
             gain = sum(nlargest(MAIN_TERMS, (term.weight for term in shared))) / main_weight
             gain += RETELLING_BONUS * bool(retold)
             cost = DETAIL_COST * len(details) + PROPER_COST * len(particulars.proper.intersection(words))
-            cost += WORD_COST * len(words) + ODDITY_COST * source / len(texts)
+            cost += WORD_COST * abs(len(words) - USUAL_WORDS) + ODDITY_COST * source / len(texts)
             yield Description(retold or _quoted(sentence), source, frozenset(words), gain - cost)
 
 

@@ -82,7 +82,7 @@ class _Phraser:
         """One for each set of terms, in the wording that most texts use."""
         said = self._said()
         for terms, uses in (self._paired() | said).items():
-            words = uses.spellings.most_common(1)[0][0]
+            words = self._with_gerund(uses.spellings.most_common(1)[0][0])
             weight = math.fsum(term.weight for term in terms)  # Exact, so the set's order cannot break a tie.
             yield Phrase(
                 words=words,
@@ -92,6 +92,13 @@ class _Phraser:
                 is_action=len(terms) > 1 and words[0] in self.verbs,
                 wholeness=uses.whole_votes / uses.votes,
             )
+
+    def _with_gerund(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        """From "won't charge" comes "not charge", where "not charging" reads better, if a member has that form."""
+        if words[-2:-1] != ("not",) or words[-1].endswith(("ed", "ing")):
+            return words
+        forms = (word for word, term in self.terms.items() if term is self.terms[words[-1]] and word.endswith("ing"))
+        return (*words[:-1], next(forms, words[-1]))
 
     def _said(self) -> dict[frozenset[Term], _Uses]:
         found: dict[frozenset[Term], _Uses] = defaultdict(_Uses)
@@ -115,7 +122,7 @@ class _Phraser:
         plain = dict.fromkeys(term for word, term in self.terms.items() if word not in NEGATIONS | PARTICLES)
         main = sorted(plain, key=lambda term: -term.weight)[:PAIRED_TERMS]
         verbs = [term for term in main if term.spelling in self.verbs]
-        others = [term for term in main if term not in verbs]
+        others = [term for term in main if term not in verbs and not term.spelling.endswith("ly")]
         pairs = list(product(verbs, others))
         for words in self.wording.texts:
             pairs += combinations(dict.fromkeys(term for word in words if (term := self.terms.get(word)) in others), 2)
@@ -147,7 +154,8 @@ class _Phraser:
 
     def _is_whole(self, words: list[str], run: list[int]) -> bool:
         before, after = words[: run[0]][-1:], words[run[-1] + 1 :][:1]
-        return not any(word in NEGATIONS for word in before) and not any(word in self.wording.terms for word in after)
+        is_negated = any(word in NEGATIONS for word in before)
+        return not is_negated and not any(word in self.wording.terms for word in after)
 
 
 def _spell_out(words: list[str], run: list[int]) -> tuple[str, ...]:

@@ -4,8 +4,10 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from models.arrays import UNLABELED, Floats, Ints, Mask, evenly, unit
@@ -18,10 +20,13 @@ ROOM = 1.5  # The names together take this many times the texts that so many int
 EVENNESS = 0.75  # From 0 to 1: how far the names are made to take equal shares.
 FIRST_TEMPERATURE, TEMPERATURE = 0.03, 0.08
 ROUNDS, EVENING_ROUNDS = 4, 5
-CORE_SHARE = 0.3  # Of a name's texts, the surest, which become its examples.
+NEIGHBORS = 12  # At most. A text's neighbors have a say in its name, since few texts use the name's own words.
+EXAMPLE_SHARE = 0.7  # Of a name's texts, the surest. More takes in nameless intents; fewer leaves the rest as new ones.
+CORE_SHARE = 0.3  # Likewise, those by which the name is judged.
 MIN_LIKENESS = 0.25  # The least mean cosine between a name and its examples.
 MIN_LEAD = 0.03  # A name needs this lead over another on its own examples,
-SAME_TEXTS = 0.45  # if the two have texts this alike.
+SAME_TEXTS = 0.45  # if the two have texts this alike,
+CORNER_SIZE = 0.7  # and it has under this share of the other's number.
 
 _WORD_BREAK = re.compile(r"[_./-]+|(?<=[a-z])(?=[A-Z])")
 
@@ -56,22 +61,25 @@ def guess_examples(
     scores = likeness.copy()
     scores[:, : len(declared)] += SPELLING_WEIGHT * _shared_letters([texts[row] for row in rows], declared)
     points = _whitened(embeddings[rows])
+    neighbors = _neighborhoods(points)
+    scores = (scores + neighbors @ scores) / 2
 
     # A name that matches nothing still takes some texts at first. Without it, they go back to where they belong.
     matched = np.arange(scores.shape[1])
     for _ in range(2):
-        cores = _cores(scores[:, matched], points)
+        members = _sort(scores[:, matched], points, neighbors)
+        cores = [_first(own, CORE_SHARE) for own in members]
         is_match = _are_matches(cores, likeness[:, matched], points) | (matched >= len(declared))
-        matched, cores = matched[is_match], [core for core, kept in zip(cores, is_match, strict=True) if kept]
+        matched, members = matched[is_match], list(compress(members, is_match))
         if is_match.all() or not is_match.any():
             break
-    for intent, core in zip(matched, cores, strict=True):
-        guesses[rows[core]] = intent if intent < len(declared) else UNLABELED
+    for intent, own in zip(matched, members, strict=True):
+        guesses[rows[_first(own, EXAMPLE_SHARE)]] = intent if intent < len(declared) else UNLABELED
     return guesses
 
 
-def _cores(scores: Floats, points: Floats) -> list[Ints]:
-    """Each name's surest texts, by a soft k-means in which every cluster stays tied to its name."""
+def _sort(scores: Floats, points: Floats, neighbors: csr_array) -> list[Ints]:
+    """Each name's texts, the surest first, by a soft k-means in which every cluster is tied to its name."""
     n_texts, n_names = scores.shape
     usual_size = min(n_texts / n_names, math.sqrt(n_texts))
     n_best = math.ceil(usual_size / 4)
@@ -81,14 +89,14 @@ def _cores(scores: Floats, points: Floats) -> list[Ints]:
     fits, shares = scores, _shares(scores, FIRST_TEMPERATURE, taken_share)
     for _ in range(ROUNDS):
         fits = scores + points @ unit(np.square(shares).T @ points).T
-        shares = _shares(fits, TEMPERATURE, taken_share)
+        shares = neighbors @ _shares(fits, TEMPERATURE, taken_share)
 
-    cores = []
-    for name in range(n_names):
-        own = np.flatnonzero(shares[:, name] > 0.5)
-        surest_first = own[np.argsort(-(shares[own, name] + fits[own, name]), kind="stable")]
-        cores.append(surest_first[: math.ceil(CORE_SHARE * len(own))])
-    return cores
+    owns = (np.flatnonzero(shares[:, name] > 0.5) for name in range(n_names))
+    return [own[np.argsort(-shares[own, name] - fits[own, name], kind="stable")] for name, own in enumerate(owns)]
+
+
+def _first(texts: Ints, share: float) -> Ints:
+    return texts[: math.ceil(share * len(texts))]
 
 
 def _shares(fits: Floats, temperature: float, taken_share: float) -> Floats:
@@ -106,7 +114,9 @@ def _are_matches(cores: list[Ints], likeness: Floats, points: Floats) -> Mask:
     means = np.stack([likeness[core].sum(axis=0) / max(len(core), 1) for core in cores])
     centres = unit(np.stack([points[core].sum(axis=0) for core in cores]))
     own = means.diagonal()
-    is_rival = (means > own[:, None] - MIN_LEAD) & (centres @ centres.T > SAME_TEXTS) & (own > own[:, None])
+    sizes = np.array(list(map(len, cores)))
+    is_corner = (centres @ centres.T > SAME_TEXTS) & (sizes[:, None] < CORNER_SIZE * sizes)
+    is_rival = is_corner & (means > own[:, None] - MIN_LEAD) & (own > own[:, None])
     is_match: Mask = (own >= MIN_LIKENESS) & ~is_rival.any(axis=1)
     return is_match
 
@@ -120,6 +130,14 @@ def _shared_letters(texts: Sequence[str], declared: Sequence[Declared]) -> Float
     weights = vectorizer.fit_transform([text[:300] or "_" for text in [*texts, *names]])
     shared: Floats = (weights[: len(texts)] @ weights[len(texts) :].T).toarray()
     return shared
+
+
+def _neighborhoods(points: Floats) -> csr_array:
+    """A matrix that takes the mean over each text and its nearest, of which a small corpus gives it fewer."""
+    from sklearn.neighbors import kneighbors_graph
+
+    count = min(NEIGHBORS, math.ceil(math.sqrt(len(points)) / 6))
+    return csr_array(kneighbors_graph(points, count, include_self=True) / count, dtype=np.float32)
 
 
 def _whitened(embeddings: Floats) -> Floats:

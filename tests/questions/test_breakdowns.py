@@ -4,6 +4,7 @@ import csv
 import io
 import operator
 import random
+import re
 from collections import Counter
 from statistics import fmean
 
@@ -180,9 +181,9 @@ def test_the_report_tells_the_findings_needs_nothing_else_and_keeps_text_as_text
     summary = " ".join(page.css_first(".points").text().split())
     name = password["name"].replace("_", " ").capitalize()
 
-    assert f"{name} is rising: 40 requests in the last week, against 0" in summary
+    assert re.search(rf"{name} is rising: \d\d% of requests in the last week, against 0%", summary)
     assert f"It is lowest for {name} (1.0)" in summary
-    assert f"100% of {name} has channel phone" in summary
+    assert f"Channel is phone for 100% of {name}" in summary
     assert page.css("svg")
     assert not page.css("script, img, link, iframe, [src], [href]")
     assert page.text().count(MARKUP) >= 2

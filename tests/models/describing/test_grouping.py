@@ -42,7 +42,7 @@ def test_a_language_model_titles_groups_unless_its_title_is_off_topic(profiles, 
 
 def test_texts_are_torn_only_between_known_intents_that_both_fit_them():
     corners, between, stranger = np.eye(5, dtype=np.float32), [1, 0.9, 0, 0, 0], [0.1, 0, 0.1, 0, 1]
-    rows = [*np.repeat(corners[:4], 10, axis=0), *[between] * 3, *[stranger] * 3, *[[0, 0, 1, 0.9, 0]] * 3]
-    intents = np.array([*np.repeat(range(4), 10), *[0] * 6, *[2] * 3])
+    rows = [*np.repeat(corners[:4], 10, axis=0), *[between] * 5, *[stranger] * 5, *[[0, 0, 1, 0.9, 0]] * 5]
+    intents = np.array([*np.repeat(range(4), 10), *[0] * 10, *[2] * 5])
     pairs = torn_between(unit(np.array(rows, dtype=np.float32)), intents, among=np.array([True, True, True, False]))
-    assert {pair: torn.tolist() for pair, torn in pairs.items()} == {(0, 1): [40, 41, 42]}
+    assert {pair: torn.tolist() for pair, torn in pairs.items()} == {(0, 1): [40, 41, 42, 43, 44]}

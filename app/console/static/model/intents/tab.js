@@ -91,8 +91,9 @@ function intentList(workspace, dismissed, selected, show) {
   const isLoose = (intent) => !intent.group;
   const total = (size) => (workspace.isFiltered ? null : size);
 
+  const sizeOf = ([, intents]) => intents.reduce((sum, intent) => sum + workspace.sizeOf(intent), 0);
+
   function fold([name, intents]) {
-    const size = intents.reduce((sum, intent) => sum + workspace.sizeOf(intent), 0);
     const entry = (intent) => {
       const isNew = !intent.known && workspace.knownIntents.length > 0;
       const content = h("span.row", workspace.tag(intent.id), isNew && badge("New", "new"));
@@ -101,7 +102,7 @@ function intentList(workspace, dismissed, selected, show) {
     return h(
       "details.group",
       { open: intents.some(({ id }) => id === selected) },
-      h("summary", h("span", name), h("span.muted", number(size))),
+      h("summary", h("span", name), h("span.muted", number(sizeOf([name, intents])))),
       intents.map(entry),
     );
   }
@@ -109,7 +110,7 @@ function intentList(workspace, dismissed, selected, show) {
   const groups = h(
     "div.scroller",
     { id: "intent-list", onkeydown },
-    [...workspace.groups].map(fold),
+    [...workspace.groups].sort((a, b) => sizeOf(b) - sizeOf(a)).map(fold),
     group("New", workspace.newIntents.filter(isLoose).map(live)),
     group("Known", workspace.knownIntents.filter(isLoose).map(live)),
     group(
