@@ -125,7 +125,7 @@ class Undo(Body):
     revision: int
 
 
-AnyEdit = Rename | Describe | Group | Merge | Split | Move | Create | Dismiss | Accept | Undo
+AnyEdit = Rename | Merge | Split | Move | Create | Describe | Group | Dismiss | Accept | Undo
 
 
 class EditRead(Read):
