@@ -104,8 +104,8 @@ class Database:
         """The text or number under a key of a JSON object, or null. It can be compared for equality, and grouped by."""
         raise NotImplementedError
 
-    def json_number(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[float]:
-        """The same, but null for a text."""
+    def as_number(self, value: ColumnElement[Any]) -> ColumnElement[float]:
+        """Of a `json_value`. Null for a text."""
         raise NotImplementedError
 
     def analyze(self, table: type[Table]) -> None:
@@ -170,8 +170,7 @@ class PostgreSQL(Database):
     def json_value(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[Any]:
         return column.op("->")(literal(key, Text)).cast(JSONB)
 
-    def json_number(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[float]:
-        value = self.json_value(column, key)
+    def as_number(self, value: ColumnElement[Any]) -> ColumnElement[float]:
         return case((func.jsonb_typeof(value) == "number", value.cast(Double)))
 
     def analyze(self, table: type[Table]) -> None:
@@ -216,8 +215,7 @@ class SQLite(Database):
         fields = func.json_each(column).table_valued("key", "value")
         return select(fields.c.value).where(fields.c.key == key).scalar_subquery()
 
-    def json_number(self, column: InstrumentedAttribute[Any], key: str) -> ColumnElement[float]:
-        value = self.json_value(column, key)
+    def as_number(self, value: ColumnElement[Any]) -> ColumnElement[float]:
         return case((func.typeof(value) != "text", value.cast(Double)))
 
     def back_up(self, schema: str) -> None:

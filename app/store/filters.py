@@ -74,7 +74,8 @@ def _on_metadata(store: Store, fields: Sequence[str], where: Sequence[str]) -> l
         elif sign == "!=":
             conditions.append(_equals(store, field, value).is_not(True))
         elif _NUMBER.fullmatch(value):
-            conditions.append(ORDERINGS[sign](store.database.json_number(Utterance.other_columns, field), float(value)))
+            number = store.database.as_number(store.database.json_value(Utterance.other_columns, field))
+            conditions.append(ORDERINGS[sign](number, float(value)))
         else:
             raise InvalidError(f"where: {sign} takes a number, such as 2 or 4.5, and not {quoted(value)}.")
     return [*conditions, *(or_(*each) for each in alternatives.values())]

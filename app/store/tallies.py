@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Row, distinct, exists, func
+from sqlalchemy import BigInteger, Row, Select, distinct, exists, func, select
 
 from app.errors import InvalidError
 from app.formats.records import Metadata
@@ -48,13 +48,9 @@ def count_conversations(store: Store, model: Model, only: Filter) -> int:
 
 def by_value(store: Store, model: Model, field: str, only: Filter) -> Sequence[Row[*tuple[Any, ...]]]:
     """Each intent's id, a value, its rows with that value, and the requests among them."""
-    check_field(store, model.corpus_id, field)
-    value = store.database.json_value(Utterance.other_columns, field).label("field_value")
-    query = members.rows(model, only).with_only_columns(
-        Member.intent_id, value, func.count(), func.count().filter(IS_REQUEST)
-    )
+    query = _cells(store, model, field, only).limit(MAX_CELLS + 1)
     with store.database.reading() as session:
-        cells = session.execute(query.group_by(value, Member.intent_id).limit(MAX_CELLS + 1)).all()
+        cells = session.execute(query).all()
     if len(cells) > MAX_CELLS:
         raise InvalidError(f"{quoted(field)} has too many values to break down by. Filter the rows, or ask for means.")
     return cells
@@ -62,12 +58,20 @@ def by_value(store: Store, model: Model, field: str, only: Filter) -> Sequence[R
 
 def moments(store: Store, model: Model, field: str, only: Filter) -> Sequence[Row[*tuple[Any, ...]]]:
     """Each intent's id, its requests that have a number in this field, and the sums of those and of their squares."""
-    check_field(store, model.corpus_id, field)
-    number = store.database.json_number(Utterance.other_columns, field)
-    sums = func.count(number), func.sum(number), func.sum(number * number)
-    query = members.rows(model, only).with_only_columns(Member.intent_id, *sums).where(IS_REQUEST)
+    cells = _cells(store, model, field, only).subquery().c  # So that each row's JSON is parsed only once.
+    number, count = store.database.as_number(cells.field_value), cells.n_requests
+    sums = func.sum(count).cast(BigInteger), func.sum(number * count), func.sum(number * number * count)
+    query = select(cells.intent_id, *sums).where(number.is_not(None), count > 0).group_by(cells.intent_id)
     with store.database.reading() as session:
-        return [row for row in session.execute(query.group_by(Member.intent_id)) if row[1]]
+        return session.execute(query).all()
+
+
+def _cells(store: Store, model: Model, field: str, only: Filter) -> Select[*tuple[Any, ...]]:
+    check_field(store, model.corpus_id, field)
+    value = store.database.json_value(Utterance.other_columns, field).label("field_value")
+    counts = func.count().label("n_rows"), func.count().filter(IS_REQUEST).label("n_requests")
+    query = members.rows(model, only).with_only_columns(Member.intent_id, value, *counts)
+    return query.group_by(value, Member.intent_id)
 
 
 def sample_metadata(store: Store, model: Model) -> list[Metadata]:
