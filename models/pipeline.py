@@ -97,6 +97,7 @@ def train(
             reader = choose(encoder, embeddings).reader
             syllabus = replace(syllabus, reader=reader and reader.without_context())
 
+    embeddings = classifier.as_meant(corpus.texts, embeddings, encoder.embed)
     shortest = LONG_TURN if syllabus.reader else 0
     mains = main_passages(classifier, corpus.texts, embeddings, encoder.embed, task.progress.part(0.9, 0.93), shortest)
     screening = screener.screen(syllabus, embeddings, mains)

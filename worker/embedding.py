@@ -14,7 +14,7 @@ from app.store import Store, encoders
 from app.store.artifacts import Artifacts
 from app.store.keys import EXAMPLES
 from models.arrays import Floats, Ints
-from models.encoding.runtime import Encoder
+from models.encoding.runtime import READING_VERSION, Encoder
 from models.encoding.source import EncoderSource
 from models.progress import SILENT, Progress
 from models.text.corpus import ABSENT, Corpus, keys_of
@@ -38,7 +38,7 @@ def obtain_encoder(store: Store, source: EncoderSource, *, fp32: bool) -> tuple[
 
 def version_of(source: EncoderSource, encoder: Encoder) -> str:
     """Vectors can be reused where this is the same."""
-    return f"{source.revision}-{encoder.precision}"
+    return f"{source.revision}-{encoder.precision}-{READING_VERSION}"
 
 
 def _stored_or_exported(store: Store, source: EncoderSource, *, fp32: bool) -> tuple[str, Encoder]:

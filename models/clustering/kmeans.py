@@ -8,7 +8,7 @@ import numpy as np
 
 from models.arrays import UNLABELED, Floats, Ints, unit
 
-FRAGMENT_ROUNDS = 4
+ROUNDS = 4  # From a good start, few rows move after these.
 SAME = 1e-4  # Points within this cosine distance differ by no more than rounding.
 
 
@@ -53,7 +53,7 @@ def spread(points: Floats, k: int, rng: np.random.Generator, start: Floats | Non
 def fragments(points: Floats, count: int, rng: np.random.Generator) -> Ints:
     """Up to `count` small clusters, grown from random rows."""
     starts = rng.choice(points, count, replace=False)
-    return kmeans(points, closest(points, starts), FRAGMENT_ROUNDS)
+    return kmeans(points, closest(points, starts), ROUNDS)
 
 
 def closest(points: Floats, centroids: Floats) -> Ints:
@@ -63,6 +63,18 @@ def closest(points: Floats, centroids: Floats) -> Ints:
 
 def centroids_of(points: Floats, clusters: Ints) -> Floats:
     return unit(sums(points, clusters))
+
+
+def kinships(points: Floats, clusters: Ints) -> Floats:
+    """Each point's cosine to the rest of its cluster, as if the point were new. 0 for a point that is alone."""
+    others = unit(sums(points, clusters)[clusters] - points)
+    cosines: Floats = np.einsum("ij,ij->i", points, others)
+    return cosines
+
+
+def means(points: Floats, clusters: Ints) -> Floats:
+    averages: Floats = sums(points, clusters) / np.bincount(clusters)[:, None].astype(np.float32)
+    return averages
 
 
 def sums(points: Floats, clusters: Ints) -> Floats:

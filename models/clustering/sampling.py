@@ -1,8 +1,8 @@
-"""Chooses the texts that a method is fitted on: a bounded number, less a few that are kept for calibration."""
+"""Chooses the texts that a method is fitted on: a bounded number."""
 
 import numpy as np
 
-from models.arrays import UNLABELED, Floats, Ints, Mask
+from models.arrays import UNLABELED, Floats, Ints
 from models.clustering.kmeans import centroids_of, fragments
 
 MAX_TEXTS = 24_000
@@ -10,8 +10,6 @@ MISFIT_SHARE = 0.2  # Of a sample, drawn from the texts least like the rest of i
 MISFIT_POWER = 4  # A text's odds of that grow with this power of its distance to the nearest landmark.
 LANDMARKS = 256
 BLOCK = 16_384
-HELD_OUT_EVERY = 10
-MIN_HELD_OUT, MAX_HELD_OUT = 20, 600
 
 
 def sample(embeddings: Floats, labels: Ints, seed: int, limit: int = MAX_TEXTS) -> Ints:
@@ -42,16 +40,3 @@ def fair_order(labels: Ints, seed: int) -> Ints:
     ranks = np.arange(len(groups)) - np.searchsorted(groups, groups)
     turns = np.where(groups == UNLABELED, ranks, ranks * (labels.max() + 1))
     return grouped[np.argsort(turns, kind="stable")]
-
-
-def hold_out(labels: Ints, seed: int) -> Mask:
-    """Rows to keep from the method, which show how a new text will fit. None, if too few can be spared."""
-    rng = np.random.default_rng(seed)
-    mostly_unlabeled = np.mean(labels == UNLABELED) > 0.5
-    groups = [UNLABELED] if mostly_unlabeled else np.unique(labels)  # Scarce labels are worth more in training.
-    every_tenth = slice(HELD_OUT_EVERY - 1, None, HELD_OUT_EVERY)
-    spare = np.concatenate([rng.permutation(np.flatnonzero(labels == group))[every_tenth] for group in groups])
-    held = np.zeros(len(labels), dtype=bool)
-    if len(spare) >= MIN_HELD_OUT:
-        held[rng.permutation(spare)[:MAX_HELD_OUT]] = True
-    return held

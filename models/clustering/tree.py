@@ -1,15 +1,14 @@
-"""Merges small clusters into a tree, by Ward's rule on the sphere. Known intents never merge with each other."""
+"""Merges small clusters into a tree, the most alike and most linked first. Known intents never merge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from models.clustering.kmeans import renumber, sums
-
-# Ward's own exponent, 1, favors equal sizes: it splits a big intent before it keeps a small one apart.
-SIZE_EXPONENT = 0.75
-CROWDING_WEIGHT = 0.5
+from models.arrays import Floats, Ints, unit
+from models.clustering.entanglement import links_between
+from models.clustering.kmeans import SAME, renumber, sums
+from models.tuning import CROWDING_POWER, LINK_POWER, SIZE_POWER, STRAY_LINKS
 
 
 @dataclass(frozen=True)
@@ -22,32 +21,37 @@ class Tree:
         return int(self.leaves.max()) + 1
 
     def cut(self, n_clusters: int) -> Ints:
-        """A cluster for each row. The known intents keep their numbers."""
+        """A cluster for each leaf. The known intents keep their numbers."""
         clusters = np.arange(self.n_leaves)
         for staying, joining in reversed(self.merges[: max(self.n_leaves - n_clusters, 0)]):
             clusters[joining] = clusters[staying]
-        return renumber(clusters)[self.leaves]
+        return renumber(clusters)
 
 
-def grow(points: Floats, leaves: Ints, capacities: Floats) -> Tree:
-    """The first leaves are the known intents. Each has a capacity, the size past which it costs more to join."""
+def grow(spaces: Sequence[Floats], says: Sequence[float], neighbors: Ints, leaves: Ints, capacities: Floats) -> Tree:
+    """A distance is the geometric mean of those in the `spaces`, weighted by their `says`.
+
+    The first leaves are the known intents. Each has a capacity, the size past which it costs more to join.
+    """
     n_known = len(capacities)
-    totals = sums(points, leaves).astype(np.float64)
-    lengths = np.linalg.norm(totals, axis=1)
     sizes = np.bincount(leaves)
+    totals = [sums(points, leaves) for points in spaces]
+    centroids = list(map(unit, totals))
+    links = links_between(neighbors, leaves)
+    links = links + links.T
+    all_links = links.sum(axis=1)
     numbers = np.arange(len(sizes))
     alive = np.ones(len(sizes), dtype=bool)
-    capacities = np.pad(capacities, (0, len(sizes) - n_known), constant_values=len(points))
+    capacities = np.pad(capacities, (0, len(sizes) - n_known), constant_values=len(leaves))
 
     def costs_with(cluster: int) -> Floats:
-        """How much the rows' summed cosine to their centroids would fall, tempered by SIZE_EXPONENT."""
-        merged = np.sqrt(np.maximum(lengths**2 + lengths[cluster] ** 2 + 2 * totals @ totals[cluster], 0))
-        staying = np.minimum(numbers, cluster)
-        before = _crowding(sizes[staying], capacities[staying])
-        after = _crowding(sizes + sizes[cluster], capacities[staying])
-        losses = lengths + lengths[cluster] - merged + after - before
-        weights = (1 / sizes + 1 / sizes[cluster]) ** (1 - SIZE_EXPONENT)
-        return np.where(alive & (numbers != cluster), losses * weights, np.inf)
+        """Ward's rule by cosine, tempered so that sizes may be uneven, and eased where two share many neighbors."""
+        distances = np.exp(np.array(says) @ np.log([1 + SAME - each @ each[cluster] for each in centroids]))
+        linked = links[cluster] / np.minimum(all_links, all_links[cluster])
+        weights = 1 / (1 / sizes + 1 / sizes[cluster])
+        crowding = ((sizes + sizes[cluster]) / capacities[np.minimum(numbers, cluster)]).clip(min=1)
+        costs = distances * crowding**CROWDING_POWER * weights**SIZE_POWER / (linked + STRAY_LINKS) ** LINK_POWER
+        return np.where(alive & (numbers != cluster), costs, np.inf)
 
     merges = []
     costs = np.array([costs_with(leaf) for leaf in numbers[n_known:]], dtype=np.float32)  # Known ones need no row.
@@ -55,9 +59,10 @@ def grow(points: Floats, leaves: Ints, capacities: Floats) -> Tree:
         row, column = divmod(int(costs.argmin()), len(sizes))
         staying, joining = sorted((n_known + row, column))
         merges.append((staying, joining))
-        totals[staying] += totals[joining]
-        sizes[staying] += sizes[joining]
-        lengths[staying] = np.linalg.norm(totals[staying])
+        for summed in (*totals, sizes, all_links, links, links.T):
+            summed[staying] += summed[joining]
+        for own, total in zip(centroids, totals, strict=True):
+            own[staying] = unit(total[staying])
         alive[joining] = False
         costs[joining - n_known] = costs[:, joining] = np.inf
         fresh = costs_with(staying)
@@ -65,8 +70,3 @@ def grow(points: Floats, leaves: Ints, capacities: Floats) -> Tree:
         if staying >= n_known:
             costs[staying - n_known] = fresh
     return Tree(leaves, merges)
-
-
-def _crowding(sizes: Ints, capacities: Floats) -> Floats:
-    costs: Floats = CROWDING_WEIGHT * capacities * np.log(np.maximum(sizes / capacities, 1)) ** 2
-    return costs

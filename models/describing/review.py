@@ -4,13 +4,14 @@ import heapq
 
 import numpy as np
 
-from models.arrays import UNLABELED, Floats, Ints, Mask, evenly, unit
+from models.arrays import UNLABELED, Floats, Ints, Mask, evenly
+from models.clustering.kmeans import centroids_of, kinships
 
 POOL = 3000  # The unlabeled rows that are considered.
 REACH = 0.5  # The cosine distance over which what a label says about another text falls to 1/e.
 BASE_NEED = 0.4  # A confident text counts too, since a whole cluster can be confidently wrong.
-MAX_SUSPECTS = 1000  # The labeled rows farthest from their intent's centroid, whose neighbors then vote.
-VOTERS = 10
+MAX_SUSPECTS = 1000
+MIN_LEAD = 0.2  # The cosine by which another intent must be nearer. Within that, intents often overlap.
 
 
 def most_helpful(points: Floats, clusters: Ints, confidences: Floats, labeled: Mask, count: int) -> list[int]:
@@ -54,25 +55,15 @@ def _cover(closeness: Floats, covered: Floats, needs: Floats, count: int) -> lis
 def suspect_labels(points: Floats, labels: Ints, predicted: Ints, count: int) -> list[tuple[int, int]]:
     """Labeled rows that look mislabeled, the plainest first, each with the intent that it seems to belong to.
 
-    Training bends the space until a row's own prediction repeats its label, right or wrong. Its neighbors bend far
-    less, so they vote.
+    Each is compared with the other members of its intent. One that has no others is never a suspect.
     """
     rows = np.flatnonzero(labels != UNLABELED)
     if not len(rows):
         return []
     intents = np.where(labels != UNLABELED, labels, predicted)
-    sizes = np.bincount(intents)
-    centroids = unit(np.stack([points[intents == intent].sum(axis=0) for intent in range(len(sizes))]))
-    oddity = 1 - np.einsum("ij,ij->i", points[rows], centroids[labels[rows]])
-    oddest = np.argsort(-oddity, kind="stable")[:MAX_SUSPECTS]
-
-    suspects = []
-    for row, odd, similarities in zip(rows[oddest], oddity[oddest], points[rows[oddest]] @ points.T, strict=True):
-        # A small intent is not outvoted for having few members.
-        if voters := min(VOTERS, sizes[labels[row]] - 1):
-            similarities[row] = -np.inf
-            neighbors = np.argpartition(-similarities, voters - 1)[:voters]
-            votes = np.bincount(predicted[neighbors], minlength=len(sizes))
-            if lead := votes.max() - votes[labels[row]]:
-                suspects.append((-(lead / voters + odd), int(row), int(votes.argmax())))
-    return [(row, intent) for _, row, intent in sorted(suspects)[:count]]
+    cosines = points[rows] @ centroids_of(points, intents).T
+    cosines[np.arange(len(rows)), labels[rows]] = -1
+    has_others = np.bincount(intents)[labels[rows]] > 1
+    leads = (cosines.max(axis=1) - kinships(points, intents)[rows]) * has_others
+    plainest = np.argsort(-leads, kind="stable")[: min(count, np.count_nonzero(leads > MIN_LEAD))]
+    return [(int(rows[place]), int(cosines[place].argmax())) for place in plainest]

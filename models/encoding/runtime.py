@@ -1,6 +1,7 @@
 """Runs an exported encoder on OpenVINO. Discovery and serving both embed through here."""
 
 import json
+import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,6 +23,8 @@ LIVE_BATCH_TOKENS = 384
 """A short request may have to wait for one such batch."""
 LIVE_TOKENS = 16
 """A lone text is padded to this, which most fit. A change of shape costs OpenVINO more than those tokens do."""
+READING_VERSION = 2
+"""Raise it whenever a text gets another vector from the same export, so that caches are not reused."""
 MIN_COSINE = {"int8": 0.995, "bf16": 0.999, "f32": 0.999}
 
 
@@ -50,7 +53,7 @@ class Encoder:
                 self._idle.put(compiled.create_infer_request())
             # OpenVINO's bindings deadlock if two threads make a process's first call at once.
             self._infer(self.tokenizer.encode([""]))
-            if np.all((self.embed(list(probes)) * expected).sum(axis=1) > MIN_COSINE[tried]):
+            if np.all((self._run(self.tokenizer.encode(list(probes))) * expected).sum(axis=1) > MIN_COSINE[tried]):
                 self.precision = tried
                 return
         raise ModelError("This encoder gives other vectors once exported to ONNX, so it cannot be served. Use another.")
@@ -60,6 +63,13 @@ class Encoder:
         if len(texts) and all(text in self.remembered for text in texts):
             return np.stack([self.remembered[text] for text in texts])
         rows = self.tokenizer.encode(texts)
+        vectors = self._run(rows, progress)
+        for row, share in enumerate(self.tokenizer.readable_shares(rows)):
+            if share < 1:
+                vectors[row] = _apart(texts[row], vectors[row], share)
+        return vectors
+
+    def _run(self, rows: list[list[int]], progress: Progress = SILENT) -> Floats:
         vectors = np.empty((len(rows), self.width), dtype=np.float32)
         batches = list(batches_by_length([len(row) for row in rows], self._max_tokens, self._max_padding))
         tokens_done, tokens = 0, sum(map(len, rows))
@@ -77,3 +87,10 @@ class Encoder:
         finally:
             self._idle.put(request)
         return vectors
+
+
+def _apart(text: str, vector: Floats, readable: float) -> Floats:
+    """Unknown tokens all look the same, so what they stand for points in a direction of the text's own."""
+    rng = np.random.default_rng(zlib.crc32(text.encode()))
+    own = unit(rng.standard_normal(len(vector), dtype=np.float32))
+    return unit(readable * vector + (1 - readable**2) ** 0.5 * own)

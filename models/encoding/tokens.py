@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import tokenizers
 
 from models.arrays import Ints
+from models.text.emoji import spelled
 
 BLOCK = 256
 """Texts that are tokenized at once. An encoding takes far more memory than its ids."""
@@ -14,6 +16,7 @@ OPENING = 4096
 """The characters of a long text that are tried first. In prose, they hold more tokens than any encoder reads."""
 UNSETTLED_WORDS = 16
 """A cut changes the word that it falls in, or the several into which it breaks a special token such as [SEP]."""
+UNWRITTEN = "\N{LINEAR B SYLLABLE B008 A}"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,21 @@ class Tokenizer:
     def count_truncated(self, texts: Sequence[str]) -> int:
         return sum(bool(encoding.overflowing) for encoding in self._encodings(texts))
 
+    def readable_shares(self, rows: Sequence[Sequence[int]]) -> list[float]:
+        """For each text's tokens, the share that is not the unknown token."""
+        return [1 - row.count(self._unknown_id) / max(len(row) - self._n_added, 1) for row in rows]
+
+    @cached_property
+    def _n_added(self) -> int:
+        return len(self.backend.encode(self.prompt).ids)
+
+    @cached_property
+    def _unknown_id(self) -> int:
+        """Tokenizers keep it in different places, so this asks for a letter that none has. -1 if bytes stand in."""
+        ids = self.backend.encode(UNWRITTEN, add_special_tokens=False).ids
+        added = self.backend.get_added_tokens_decoder()
+        return next((token for token in ids if token in added), -1)
+
     def pad(self, rows: Sequence[Sequence[int]], min_length: int = 0) -> tuple[Ints, Ints]:
         """Token ids and attention mask, both as long as the longest row or as `min_length`."""
         lengths = np.array([len(row) for row in rows])
@@ -41,7 +59,7 @@ class Tokenizer:
     def _encodings(self, texts: Sequence[str]) -> Iterator[tokenizers.Encoding]:
         """With the ids that the whole texts would give, though most long ones are read only in part."""
         for start in range(0, len(texts), BLOCK):
-            block = texts[start : start + BLOCK]
+            block = list(map(spelled, texts[start : start + BLOCK]))
             # Only the slower call says which word a token is from.
             encode = self.backend.encode_batch if max(map(len, block)) > OPENING else self.backend.encode_batch_fast
             for text, opening in zip(block, encode([self.prompt + text[:OPENING] for text in block]), strict=True):

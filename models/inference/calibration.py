@@ -1,33 +1,29 @@
-"""Builds the classifier, and sets its confidences and its threshold from texts that the method never saw."""
+"""Builds the classifier from clustered texts, and finds the fit at which a text is a stranger."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
-from scipy.special import log_softmax
 
-from models.arrays import UNLABELED, Floats, Ints, Mask, unit
-from models.clustering.kmeans import centroids_of, fragments, renumber, sums
+from models.arrays import UNLABELED, Floats, Ints, Mask, evenly
+from models.clustering.kmeans import centroids_of, fragments, kinships, renumber
 from models.inference.classifier import Classifier, Prototypes, project
 from models.inference.head import Head
+from models.inference.refusals import Keywords
 from models.text.lexicon import Lexicon, Words
+from models.tuning import (
+    FRAGMENT_ROWS,
+    MAX_ANCHORS,
+    MAX_STRANGERS,
+    NOISE_KINSHIP,
+    PRIOR_POWER,
+    SHARPNESS,
+    STRANGER_LEVEL,
+)
 
-MAX_ANCHORS = 1536
-ANCHOR_ROWS = 4  # An anchor is the mean of about this many texts, or more in a large corpus.
-NOISE_COHESION = 0.55  # A group is noise under this share of a typical group's mean cosine.
-PRIOR_WEIGHT = 0.5  # The power of a cluster's size in its odds.
-SHARPNESSES = np.geomspace(12, 32, 15)
-STRANGER_SHARE = 0.0125  # Of new, in-scope texts, this share may fit worse than a stranger,
-NULL_SHARE = 0.055  # and this share may fall under the threshold.
-OUTLIERS = 2  # So few texts cannot set a low quantile.
-MIN_STRANGER_RATIO = 0.45  # A stranger's fit is at least this share of a typical text's,
-MIN_MARGIN = 0.2  # and at least this far below it.
-MIN_THRESHOLD, MAX_THRESHOLD = 0.3, 0.8
-# For a corpus too small to hold texts out.
-USUAL_SHARPNESS = 20.0
-USUAL_THRESHOLD = 0.5
-SEEN_MARGIN = 0.35  # Wider than MIN_MARGIN, since a text that was trained on fits far better than a new one will.
+THRESHOLD = 0.5  # An intent is the answer when it is likelier than all the other answers together.
+JUDGED_TEXTS = 2000
 
 
 @dataclass(frozen=True)
@@ -44,55 +40,27 @@ class Examples:
         return Examples(texts, self.embeddings[rows], self.labels[rows], self.clusters[rows], alone)
 
 
-def calibrate(head: Head | None, lexicon: Lexicon | None, examples: Examples, unseen: Mask, seed: int) -> Classifier:
-    placed = examples.clusters != UNLABELED
-    prototypes = _prototypes(head, lexicon, examples.where(placed & ~unseen), seed)
-    draft = Classifier(head, lexicon, prototypes, USUAL_SHARPNESS, 0, USUAL_THRESHOLD)
-    if not unseen.any():
-        typical = np.median(draft.fits(examples.texts, examples.embeddings)[0].max(axis=1))
-        return replace(draft, stranger_fit=float(typical) - SEEN_MARGIN)
-
-    held_out = examples.where(unseen)
-    if held_out.alone is not None:  # A live request has anything from all of its context to none, so take half.
-        held_out = replace(held_out, embeddings=unit(held_out.embeddings + held_out.alone))
-    fits, _ = draft.fits(held_out.texts, held_out.embeddings)
-    draft = replace(draft, sharpness=_sharpness(prototypes, held_out, fits), stranger_fit=_stranger_fit(fits))
-    confidences = draft.confidences(fits[fits.max(axis=1) > draft.stranger_fit]).max(axis=1)
-    threshold = np.clip(_low_end(confidences, NULL_SHARE - STRANGER_SHARE), MIN_THRESHOLD, MAX_THRESHOLD)
-    if (placed & unseen).any():
-        prototypes = _prototypes(head, lexicon, examples.where(placed), seed)
-    return replace(draft, prototypes=prototypes, threshold=float(threshold))
-
-
-def _prototypes(head: Head | None, lexicon: Lexicon | None, examples: Examples, seed: int) -> Prototypes:
+def calibrate(head: Head | None, lexicon: Lexicon | None, examples: Examples, seed: int) -> Classifier:
+    examples = examples.where(examples.clusters != UNLABELED)
     groups = _small_groups(examples, np.random.default_rng(seed))
-    totals = sums(examples.embeddings, groups)
-    sound = _sound_groups(totals, groups, examples)
-    owners = np.zeros(len(totals), dtype=np.int64)
-    owners[groups] = examples.clusters
-    kept = np.unique(owners[sound])
-    sizes = np.bincount(examples.clusters)[kept]
+    kinship = kinships(examples.embeddings, groups)
+    sound = _sound(examples, kinship)
+    examples, groups, kinship = examples.where(sound), renumber(groups[sound]), kinship[sound]
+    examples = replace(examples, clusters=renumber(examples.clusters))
+
     words = Words.of(examples.texts)
     points = project(words, examples.embeddings, head, lexicon)
-    anchors, owners = unit(totals[sound]), owners[sound]
-    if examples.alone is not None:  # A live request often comes before there is any context.
-        order = np.argsort(np.tile(owners, 2), kind="stable")
-        anchors = np.vstack([anchors, unit(sums(examples.alone, groups)[sound])])[order]
-        owners = np.repeat(owners, 2)
-    return Prototypes(
-        centroids=centroids_of(points, examples.clusters)[kept],
-        anchors=anchors,
-        first_anchors=owners.searchsorted(kept),
-        log_priors=(PRIOR_WEIGHT * np.log(sizes / sizes.mean())).astype(np.float32),
-        vocabulary=words.vocabulary(),
-    )
+    prototypes = _prototypes(examples, points, groups, words.vocabulary())
+    stranger_fit = _stranger_fit(prototypes, examples, points, kinship)
+    keywords = Keywords.of(examples.texts, words, examples.clusters)
+    return Classifier(head, lexicon, prototypes, SHARPNESS, stranger_fit, THRESHOLD, keywords, literal=False)
 
 
 def _small_groups(examples: Examples, rng: np.random.Generator) -> Ints:
     """Break each cluster into groups of a few similar embeddings, numbered cluster by cluster."""
-    group_rows = max(ANCHOR_ROWS, len(examples.clusters) / MAX_ANCHORS)
+    group_rows = max(FRAGMENT_ROWS, len(examples.clusters) / MAX_ANCHORS)
     groups, first = np.empty_like(examples.clusters), 0
-    for cluster in range(examples.clusters.max() + 1):
+    for cluster in np.unique(examples.clusters):
         rows = np.flatnonzero(examples.clusters == cluster)
         count = max(int(len(rows) / group_rows), 1)
         groups[rows] = first + fragments(examples.embeddings[rows], count, rng)
@@ -100,38 +68,44 @@ def _small_groups(examples: Examples, rng: np.random.Generator) -> Ints:
     return renumber(groups)
 
 
-def _sound_groups(totals: Floats, groups: Ints, examples: Examples) -> Mask:
-    """A group without a label is noise if its texts hardly resemble each other, or if most of its cluster is."""
-    sizes = np.bincount(groups)
-    cohesion = (np.square(totals).sum(axis=1) - sizes) / np.maximum(sizes * (sizes - 1), 1)  # Mean cosine of pairs.
-    if not (sizes > 1).any():
-        return np.ones(len(sizes), dtype=bool)
-    typical = np.median(cohesion[sizes > 1])
-    cohesive = ((sizes > 1) & (cohesion >= min(typical, NOISE_COHESION * typical)))[groups]
-    cohesive_share = np.bincount(examples.clusters, weights=cohesive) / np.bincount(examples.clusters)
-    in_sound_cluster = (examples.clusters <= examples.labels.max()) | (cohesive_share[examples.clusters] > 0.5)
-    sound = (cohesive & in_sound_cluster) | (examples.labels != UNLABELED)
-    return np.bincount(groups, weights=sound if sound.any() else cohesive) > 0
+def _sound(examples: Examples, kinship: Floats) -> Mask:
+    """A text without a label is noise if it hardly resembles its group, or if most of a new cluster is noise."""
+    typical = np.median(kinship)
+    fitting = kinship >= min(typical, NOISE_KINSHIP * typical)
+    mostly_fitting = 2 * np.bincount(examples.clusters, weights=fitting) > np.bincount(examples.clusters)
+    in_sound_cluster = (examples.clusters <= examples.labels.max()) | mostly_fitting[examples.clusters]
+    sound: Mask = (fitting & in_sound_cluster) | (examples.labels != UNLABELED)
+    return sound if sound.any() else fitting
 
 
-def _sharpness(prototypes: Prototypes, held_out: Examples, fits: Floats) -> float:
-    """Temperature scaling (Guo et al., 2017). Where a text has no label, its nearest anchor stands in for one."""
-    guesses = prototypes.closeness(held_out.embeddings).argmax(axis=1)
-    truth = np.arange(len(fits)), np.where(held_out.labels == UNLABELED, guesses, held_out.labels)
-    likelihoods = [log_softmax(each * fits + prototypes.log_priors, axis=1)[truth].sum() for each in SHARPNESSES]
-    return float(SHARPNESSES[np.argmax(likelihoods)])
+def _prototypes(examples: Examples, points: Floats, groups: Ints, vocabulary: Ints) -> Prototypes:
+    anchors = centroids_of(examples.embeddings, groups)
+    owners = np.zeros(len(anchors), dtype=np.int64)
+    owners[groups] = examples.clusters
+    if examples.alone is not None:  # A live request often comes before there is any context.
+        order = np.argsort(np.tile(owners, 2), kind="stable")
+        anchors = np.vstack([anchors, centroids_of(examples.alone, groups)])[order]
+        owners = np.repeat(owners, 2)
+    sizes = np.bincount(examples.clusters)
+    return Prototypes(
+        centroids=centroids_of(points, examples.clusters),
+        anchors=anchors,
+        first_anchors=owners.searchsorted(np.arange(len(sizes))),
+        log_priors=(PRIOR_POWER * np.log(sizes / np.median(sizes))).astype(np.float32),
+        vocabulary=vocabulary,
+    )
 
 
-def _stranger_fit(fits: Floats) -> float:
-    """The low end of the texts' fits. Noise in the corpus drags that down, so it has two floors."""
-    ranked = np.sort(fits, axis=1)
-    typical = float(np.median(ranked[:, -1]))
-    level = max(_low_end(ranked[:, -1], STRANGER_SHARE), MIN_STRANGER_RATIO * typical)
-    if ranked.shape[1] > 1:  # How well texts fit an intent that is not theirs.
-        level = max(level, float(np.quantile(ranked[:, -2], 0.25)))
-    return min(level, typical - MIN_MARGIN)  # In a clean corpus, even the worst texts are no strangers.
+def _stranger_fit(prototypes: Prototypes, examples: Examples, points: Floats, kinship: Floats) -> float:
+    """The closer the intents lie to each other, the closer a stranger from their domain comes to one of them.
 
-
-def _low_end(values: Floats, share: float) -> float:
-    """A low quantile that an outlier or two among few values cannot set."""
-    return float(np.quantile(values, min(max(share, OUTLIERS / len(values)), 0.5)))
+    How well the texts fit their own intents sets only a ceiling: live texts fit far worse than a bot's tidy phrases.
+    """
+    judged = evenly(np.arange(len(points)), JUDGED_TEXTS)
+    own = examples.clusters[judged]
+    to_rivals = prototypes.closeness(examples.embeddings[judged])
+    to_rivals[np.arange(len(judged)), own] = 0
+    level = STRANGER_LEVEL * (1 + np.median(to_rivals.max(axis=1)))
+    learned = np.einsum("ij,ij->i", points[judged], prototypes.centroids[own])
+    fits = (learned + np.where(kinship[judged] > 0, kinship[judged], 1)) / 2  # A lone text has itself to fit.
+    return float(min(level, np.quantile(fits, MAX_STRANGERS)))

@@ -1,7 +1,8 @@
 """Scores texts against a model's clusters. NumPy only, so that the API process can serve it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,15 @@ from safetensors.numpy import load_file, save_file
 
 from models.arrays import Floats, Ints, unit
 from models.inference.head import Head
+from models.inference.refusals import Keywords
 from models.taxonomy.edits import OVERRULED
+from models.text.cleaning.placeholders import is_only_details
 from models.text.lexicon import Lexicon, Words
+from models.text.passages.small_talk import Embed
 from models.text.requests.regression import Score
+from models.text.spelling import Speller
+from models.tuning import UNKNOWN_STRETCH
 
-UNKNOWN_STRETCH = 0.4  # How much farther from every anchor a text counts when the corpus has none of its words.
 DOUBT = 0.02  # Keeps the surest texts apart, in order of fit, where the softmax alone would round to 1.
 
 
@@ -54,6 +59,8 @@ class Classifier:
     sharpness: float
     stranger_fit: float  # The fit at which "none of these" is as likely as a cluster of average size.
     threshold: float  # The intent is null exactly when the top confidence is under this.
+    keywords: Keywords | None = None
+    literal: bool = True  # Takes texts as they are typed, as a model of the first format did with its members.
     request_score: Score | None = None  # Tells its texts from small talk. Without one, texts are read whole.
 
     @property
@@ -64,12 +71,12 @@ class Classifier:
         """A text's handicap is taken off its fit to every cluster, in favour of "none of these"."""
         fits, points = self.fits(texts, embeddings)
         confidences = self.confidences(fits if handicaps is None else fits - handicaps[:, None])
-        confidences[[not text for text in texts]] *= OVERRULED
+        confidences[[not text or (not self.literal and is_only_details(text)) for text in texts]] *= OVERRULED
         return Scores(confidences, points)
 
     def fits(self, texts: Sequence[str], embeddings: Floats) -> tuple[Floats, Floats]:
         """How well each text fits each cluster, up to 1, and the texts' points."""
-        words = Words.of(texts)
+        words = Words.of(self.respelled(texts))
         points = project(words, embeddings, self.head, self.lexicon)
         # An encoder puts gibberish near any short text, so words that the corpus lacks stretch the distance.
         stretch = 1 + UNKNOWN_STRETCH * words.unknown_shares(self.prototypes.vocabulary)[:, None] ** 2
@@ -77,7 +84,25 @@ class Classifier:
         learned = points @ self.prototypes.centroids.T
         # A head puts every text near some centroid, so it counts for at most twice what the encoder sees.
         excess = (learned.max(axis=1, keepdims=True) - 2 * closeness.max(axis=1, keepdims=True)).clip(min=0)
-        return (learned - excess + closeness) / 2, points
+        fits = (learned - excess + closeness) / 2
+        if self.keywords:
+            fits[self.keywords.refused_by(texts, self.n_clusters)] = 0
+        return fits, points
+
+    def respelled(self, texts: Sequence[str]) -> Sequence[str]:
+        return texts if self.literal else list(map(self._speller, texts))
+
+    def as_meant(self, texts: Sequence[str], embeddings: Floats, embed: Embed) -> Floats:
+        """The texts' embeddings, computed again where a typo is put right."""
+        meant = {row: each for row, each in enumerate(self.respelled(texts)) if each != texts[row]}
+        if meant:
+            embeddings = embeddings.copy()
+            embeddings[list(meant)] = embed(list(meant.values()))
+        return embeddings
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self.prototypes.vocabulary)
 
     def confidences(self, fits: Floats) -> Floats:
         """A softmax in which "none of these" competes as one more cluster."""
@@ -87,7 +112,7 @@ class Classifier:
         return chances
 
     def save(self, path: Path) -> None:
-        arrays = {name: value for name, value in vars(self).items() if name not in PARTS}
+        arrays = {each.name: getattr(self, each.name) for each in fields(self) if each.name not in PARTS}
         for part in PARTS:
             if held := getattr(self, part):
                 arrays |= {f"{part}.{name}": value for name, value in vars(held).items()}
@@ -104,4 +129,4 @@ class Classifier:
         return cls(**values)
 
 
-PARTS = {"head": Head, "lexicon": Lexicon, "prototypes": Prototypes, "request_score": Score}
+PARTS = {"head": Head, "lexicon": Lexicon, "prototypes": Prototypes, "keywords": Keywords, "request_score": Score}

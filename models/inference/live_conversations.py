@@ -49,7 +49,7 @@ def answer_conversations(
     if not texts:
         return Answers(main, main[:0], owners, asked)
 
-    judged = _judge(model, _turns(texts, talks, embed), embed)
+    judged = _judge(model, _turns(model, texts, talks, embed), embed)
     intents = model.taxonomy.decide(judged.confidences, threshold).intents.tolist()
     turns = [
         JudgedTurn(None if intent == NO_INTENT else intent, is_request or intent != NO_INTENT, rank)
@@ -64,11 +64,12 @@ def answer_conversations(
     return Answers(main, judged.confidences[further], owners[further], asked)
 
 
-def _turns(texts: list[str], talks: Conversations, embed: Embed) -> Turns:
+def _turns(model: IntentModel, texts: list[str], talks: Conversations, embed: Embed) -> Turns:
     numbers: dict[str, int] = {}
     turn_texts = np.array([numbers.setdefault(clean(text), len(numbers)) for text in texts])
     distinct = list(numbers)
-    return Turns(distinct, keys_of(distinct), embed(distinct), turn_texts, talks.numbers, talks.replies)
+    embeddings = embed(model.classifier.respelled(distinct))
+    return Turns(distinct, keys_of(distinct), embeddings, turn_texts, talks.numbers, talks.replies)
 
 
 def _judge(model: IntentModel, turns: Turns, embed: Embed) -> _Judged:

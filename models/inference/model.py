@@ -83,6 +83,7 @@ class IntentModel:
 
     def answer(self, texts: Sequence[str], embeddings: Floats, embed: Embed) -> Answers:
         """For cleaned texts and their embeddings. `embed` is called for the passages of those that can be cut."""
+        embeddings = self.classifier.as_meant(texts, embeddings, embed)
         requests = find_requests(self.classifier, texts, embeddings, embed)
         keys = self.rekeying(keys_of(texts))
         mains = {row: first for row, (first, *_) in requests.items()}

@@ -1,7 +1,6 @@
 """Intents that users know only by name. The texts that plainly belong to each stand in for its labeled examples."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -11,6 +10,7 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from models.arrays import UNLABELED, Floats, Ints, Mask, evenly, unit
+from models.text.names import plain_words
 
 MAX_TEXTS = 20_000
 DIMS = 128
@@ -28,8 +28,6 @@ MIN_LEAD = 0.03  # A name needs this lead over another on its own examples,
 SAME_TEXTS = 0.45  # if the two have texts this alike,
 CORNER_SIZE = 0.7  # and it has under this share of the other's number.
 
-_WORD_BREAK = re.compile(r"[_./-]+|(?<=[a-z])(?=[A-Z])")
-
 
 @dataclass(frozen=True)
 class Declared:
@@ -37,7 +35,7 @@ class Declared:
     description: str | None = None
 
     def phrases(self) -> list[str]:
-        return [_WORD_BREAK.sub(" ", self.name).lower(), *filter(None, [self.description])]
+        return [plain_words(self.name), *filter(None, [self.description])]
 
 
 def guess_examples(

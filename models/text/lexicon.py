@@ -9,10 +9,15 @@ from itertools import chain
 import numpy as np
 
 from models.arrays import Floats, Ints, Mask
+from models.text.emoji import spelled
 
 MAX_CHARACTERS, MAX_WORDS = 1000, 8192
 # Chinese and Japanese are written without spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+
+
+def key_of(word: str) -> int:
+    return zlib.crc32(word.casefold().encode())
 
 
 @dataclass(frozen=True)
@@ -25,8 +30,8 @@ class Words:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Words":
-        found = (_WORD.findall(text[:MAX_CHARACTERS].casefold()) for text in texts)
-        keys = [sorted({zlib.crc32(word.encode()) for word in words}) for words in found]
+        found = (_WORD.findall(spelled(text[:MAX_CHARACTERS]).casefold()) for text in texts)
+        keys = [sorted(set(map(key_of, words))) for words in found]
         rows = np.repeat(np.arange(len(keys)), [len(of_text) for of_text in keys])
         return cls(np.fromiter(chain.from_iterable(keys), np.int64), rows, len(keys))
 

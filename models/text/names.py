@@ -1,5 +1,6 @@
 """When two labels, or a label and an intent's name, are the same."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -8,3 +9,8 @@ from functools import lru_cache
 def label_key(label: str) -> str:
     """Equal for names that differ only in letter case, spacing or underscores."""
     return "".join(unicodedata.normalize("NFKC", label).casefold().replace("_", " ").split())
+
+
+def plain_words(name: str) -> str:
+    """Of a name in snake case, camel case or the like."""
+    return re.sub(r"[_./-]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()

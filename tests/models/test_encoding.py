@@ -39,7 +39,7 @@ def test_texts_past_the_models_own_limit_are_counted(tiny_encoder):
 def test_the_exported_encoder_agrees_with_sentence_transformers(fast_encoder):
     from sentence_transformers import SentenceTransformer
 
-    texts = ["Where is my card?", "I was charged twice, and nobody answers the phone. " * 40, "你好"]
+    texts = ["Where is my card?", "I was charged twice, and nobody answers the phone. " * 40, "中文"]
     source = BUILT_IN["fast"]
     expected = SentenceTransformer(source.location, revision=source.revision, device="cpu").encode(texts)
 
@@ -90,3 +90,16 @@ def test_a_branch_is_pinned_to_its_commit(monkeypatch):
 
     assert EncoderSource.parse("org/model@v1").pinned().revision == "commit-of-v1"
     assert BUILT_IN["fast"].pinned() == BUILT_IN["fast"]
+
+
+def test_texts_that_the_encoder_cannot_read_are_not_alike(fast_encoder):
+    vectors = fast_encoder.embed(["สวัสดีครับ", "ขอเงินคืน", "ሰላም", "ሰላም"])
+
+    assert np.abs(np.triu(vectors[:3] @ vectors[:3].T, 1)).max() < 0.2
+    np.testing.assert_allclose(vectors[2], vectors[3], atol=1e-6)
+
+
+def test_an_emoji_is_read_by_its_name_whatever_its_tone_and_however_often(fast_encoder):
+    name, *others = fast_encoder.tokenizer.encode(["thumbs up sign", "👍", "👍🏽", "👍👍 👍", "👍🏿👍🏿"])
+
+    assert others == [name] * 4

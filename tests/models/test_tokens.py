@@ -12,7 +12,7 @@ from tokenizers import models, pre_tokenizers, trainers
 from models.encoding.tokens import OPENING, Tokenizer
 from tests.fixtures.topics import rows
 
-PIECES = ["refund", " refund", " my", " ", "   ", "\n", "!", "'s", "[SEP]", "e\u0301", "我的卡", "🙂", "12", "a" * 60]
+PIECES = ["refund", " refund", " my", " ", "   ", "\n", "!", "'s", "[SEP]", "e\u0301", "我的卡", "𐀀", "12", "a" * 60]
 KINDS = {
     "WordPiece": (models.WordPiece, pre_tokenizers.BertPreTokenizer(), trainers.WordPieceTrainer),
     "byte-level BPE": (models.BPE, pre_tokenizers.ByteLevel(), trainers.BpeTrainer),

@@ -125,4 +125,4 @@ def join_split_intents(neighbors: Ints, clusters: Ints, n_known: int, min_share:
         shares = entanglement(neighbors, joined)
         return shares / max(float(shares[:, :n_known].max()), min_share, 1e-9)
 
-    return join_entangled(clusters, strengths_of, n_known, most=len(clusters)) if n_known > 1 else clusters
+    return join_entangled(clusters, strengths_of, n_known) if n_known > 1 else clusters

@@ -9,12 +9,11 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from models.arrays import Floats, Ints
+from models.arrays import UNLABELED, Floats, Ints
+from models.clustering.kmeans import SAME, means
 from models.inference.head import Head
 from models.text.lexicon import Lexicon, Words
-
-EMBEDDING_DIMS = 256
-WORD_DIMS = 160
+from models.tuning import EMBEDDING_DIMS, FOCUS, FOCUS_DIMS, WORD_DIMS
 
 
 @dataclass(frozen=True)
@@ -34,10 +33,8 @@ class Features:
         )
 
 
-def extract(texts: Sequence[str], embeddings: Floats, word_weight: float) -> Features:
-    centered = embeddings - embeddings.mean(axis=0)
-    # scikit-learn's PCA takes the same 20 ms on 9,000 texts, but cannot give a small corpus all of these axes.
-    axes = np.linalg.eigh(centered.T @ centered).eigenvectors[:, -EMBEDDING_DIMS:]
+def extract(texts: Sequence[str], embeddings: Floats, labels: Ints, word_weight: float) -> Features:
+    axes = _main_axes(embeddings, EMBEDDING_DIMS)
     rows = embeddings @ axes
     projection, rows = axes / _spread(rows), rows / _spread(rows)
     lexicon = None
@@ -47,8 +44,33 @@ def extract(texts: Sequence[str], embeddings: Floats, word_weight: float) -> Fea
         scale = word_weight / _spread(words)
         projection = block_diag(projection, scale * np.eye(words.shape[1], dtype=np.float32))
         rows = np.hstack([rows, scale * words])
+    if (labels != UNLABELED).any():
+        focus = _focus(rows, labels)
+        projection, rows = projection @ focus, rows @ focus
     offset = rows.mean(axis=0)
     return Features(rows - offset, presence, lexicon, projection, offset)
+
+
+def _focus(rows: Floats, labels: Ints) -> Floats:
+    """A matrix that shrinks the directions in which texts of one label differ, such as the product that they name.
+
+    It keeps to the corpus's main axes. Among all, it would find some that gather the labeled texts and no others.
+    """
+    main = _main_axes(rows, FOCUS_DIMS)
+    labeled = labels != UNLABELED
+    points, labels = rows[labeled] @ main, labels[labeled]
+    residuals = points - means(points, labels)[labels]
+    variances, turns = np.linalg.eigh(residuals.T @ residuals)
+    axes, scales = main @ turns, (1 + FOCUS * variances.clip(min=0) / (variances.mean() + SAME)) ** -0.5
+    scales *= _spread(rows @ axes) / _spread(rows @ axes * scales)
+    focus: Floats = np.eye(len(axes), dtype=np.float32) + (axes * (scales - 1)) @ axes.T
+    return focus
+
+
+def _main_axes(rows: Floats, count: int) -> Floats:
+    """scikit-learn's PCA takes the same 20 ms on 9,000 texts, but cannot give a small corpus all of these axes."""
+    centered = rows - rows.mean(axis=0)
+    return np.linalg.eigh(centered.T @ centered).eigenvectors[:, -count:]
 
 
 def _spread(rows: Floats) -> float:

@@ -9,11 +9,8 @@ from models.inference.head import Head
 from models.methods.autocast import mixed_precision
 from models.methods.contrastive import contrastive_loss, same_label
 from models.methods.interface import Task
+from models.tuning import HIDDEN_DIMS, LEARNING_RATE, NOISE, OUTPUT_DIMS, TEMPERATURE
 
-HIDDEN_DIMS = 512
-OUTPUT_DIMS = 128
-LABEL_TEMPERATURE = 0.1
-LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.05
 WARM_UP = 0.15  # The share of the steps over which the rate rises.
 NOISE_ROWS = 4096  # Noise is picked from this many rows, which is cheaper than drawing it afresh.
@@ -21,21 +18,20 @@ NOISE_ROWS = 4096  # Noise is picked from this many rows, which is cheaper than 
 
 def label_loss(anchors: Tensor, prototypes: Tensor, labels: Tensor) -> Tensor:
     """Each labeled anchor must pick out its label's prototype."""
-    return F.cross_entropy(anchors @ F.normalize(prototypes).T / LABEL_TEMPERATURE, labels)
+    return F.cross_entropy(anchors @ F.normalize(prototypes).T / TEMPERATURE, labels)
 
 
 class HeadTrainer:
     """Trains on batches of row numbers. All randomness is drawn on the CPU, from the task's seed."""
 
-    def __init__(self, task: Task, rows: Floats, steps: int, *, noise: float, temperature: float) -> None:
-        self._temperature = temperature
+    def __init__(self, task: Task, rows: Floats, steps: int) -> None:
         self._generator = torch.Generator().manual_seed(task.seed)
         self._device = torch.device(task.device)
         width = rows.shape[1]
         self._scale = 1 / max(float(rows.std()), width**-0.5)  # To inputs of variance one.
         self._rows = torch.from_numpy(rows * self._scale).to(self._device)
         self._labels = torch.from_numpy(task.labels).to(self._device)
-        self._noise = self._random(noise, NOISE_ROWS, width)
+        self._noise = self._random(NOISE, NOISE_ROWS, width)
         self._layers = [
             nn.Parameter(self._random((3 * width) ** -0.5, width, HIDDEN_DIMS)),
             nn.Parameter(self._random(0, HIDDEN_DIMS)),
@@ -57,7 +53,7 @@ class HeadTrainer:
         with mixed_precision(self._device):
             hidden = torch.addmm(hidden_bias, self._rows[both] + noise, hidden_weight).relu()
             anchors, others = F.normalize(torch.addmm(output_bias, hidden, output_weight).float()).chunk(2)
-            loss = contrastive_loss(anchors, others, self._temperature, same_label(labels))
+            loss = contrastive_loss(anchors, others, TEMPERATURE, same_label(labels))
         if n_labeled:
             loss = loss + label_loss(anchors[:n_labeled], self._prototypes, labels[:n_labeled])
         self._optimizer.zero_grad()

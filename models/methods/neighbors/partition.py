@@ -1,108 +1,88 @@
-"""From points to intents: break the corpus into fragments, merge them into a tree, and choose where to cut it."""
+"""From points to intents: break the corpus into fragments, merge them into trees, and take the clearest cut of any."""
 
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass
+from math import ceil
+from operator import attrgetter
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import logit
 from scipy.stats import median_abs_deviation
 
-from models.arrays import UNLABELED, Floats, Ints
-from models.clustering import tree
-from models.clustering.kmeans import fragments, kmeans
+from models.arrays import UNLABELED, Floats, Ints, unit
+from models.clustering.kmeans import ROUNDS, SAME, fragments, kmeans, means
 from models.clustering.silhouette import cosine_silhouette
+from models.clustering.tree import Tree, grow
 from models.methods.interface import Task
-from models.methods.neighbors.mending import BondsAmong, Mender
-from models.methods.neighbors.newcomers import add_newcomers
+from models.tuning import (
+    BLEND,
+    COUNT_PENALTY,
+    FRAGMENT_ROWS,
+    LINKS,
+    MAX_EXCESS,
+    MAX_FRAGMENTS,
+    MAX_SPREAD,
+    SIZE_BONUS,
+    SMALL_SAY,
+    TREES,
+    UNGUIDED_SAY,
+)
 
-FRAGMENT_ROWS = 5
-MIN_FRAGMENTS, USUAL_FRAGMENTS = 12, 600
-MAX_FRAGMENTS = 1500  # For a high `n_intents`.
-ROUNDS = 8  # Of the k-means that settles a cut's borders.
-JUDGING_ROUNDS = 3  # The same, for a cut that is only scored.
-SIZE_BONUS = 0.05  # How far a row between two clusters leans to the larger.
-JUDGED_ROWS = 8000
-COARSE_STEP = 1.12  # Counts are tried this factor apart, and then at these multiples of the best.
-FINE_STEPS = 1.025 ** np.arange(-4, 5)
-FROZEN_SAY = (0.15, 0.67)  # The frozen space's weight in a cut's score, at a reach of 0 and of 1.
-COUNT_PENALTY = (0.17, 0.15)  # The power of the count that divides the score, likewise.
-MIN_SILHOUETTE = 0.03  # Also that of a single cluster, which therefore wins where no cut is clearer.
-PLAIN_SILHOUETTE = 0.5  # Past this, a corpus falls apart. The intents of public datasets stay under 0.4.
-GLANCED_ROWS = 800
-MIN_KNOWN_FOR_CAPACITIES = 5
-MAX_SPREAD = 0.33  # Of the intents' log rows per label. Past it, labels say nothing of sizes.
-MAX_EXCESS = 3  # Nor do those of an intent with this many times the usual rows per label.
 GRANULARITY = {"coarser": 0.5, "finer": 2}
+MOST_NEW = 1500  # However high `n_intents` is. A tree takes quadratic memory in its leaves.
+MIN_KNOWN = 5  # Fewer intents cannot show whether labels are spread in proportion to their sizes.
+COUNTS_TRIED = 300  # Evenly spaced on a log scale, which leaves out none under 50.
 
 
-class Cuts:
-    """The tree of a task's texts, and its cuts. Both spaces are given as unit vectors."""
+@dataclass(frozen=True)
+class Spaces:
+    """The texts as unit vectors, before and after training."""
 
-    def __init__(self, task: Task, frozen: Floats, points: Floats, reach: float) -> None:
-        self._task, self._frozen, self._points, self._reach = task, frozen, points, reach
-        n_known = len(task.label_names)
-        unlabeled = task.labels == UNLABELED
-        leaves = task.labels.copy()
-        leaves[unlabeled] = n_known + fragments(points[unlabeled], _n_fragments(task), np.random.default_rng(task.seed))
-        self.capacities = np.full(n_known, len(points), dtype=np.float32)
-        self.tree = tree.grow(points, leaves, self.capacities)
-        if n_known >= MIN_KNOWN_FOR_CAPACITIES:
-            self.capacities = known_capacities(self.at(self.best_count()), task.labels)
-            self.tree = tree.grow(points, leaves, self.capacities)
+    frozen: Floats
+    learned: Floats
+    neighbors: Ints  # In both spaces together.
+    reach: float  # From 0, where labels guided the head, to 1, where nothing did.
+    size: float  # From 0 to 1, at FULL_SIZE texts.
 
-    def at(self, count: int) -> Ints:
-        """A cluster for each text, the labels first."""
-        return kmeans(self._points, self.tree.cut(count), ROUNDS, self._task.labels, SIZE_BONUS)
+    def blended(self) -> Floats:
+        """A head spreads even one intent's texts apart, so without labels the frozen space has a part too."""
+        return unit(np.hstack([self.learned, BLEND * self.reach * self.frozen])) if self.reach else self.learned
 
-    def best_count(self) -> int:
-        """A head tightens any neighborhood, so the fewer labels guided it, the more say the frozen space has."""
-        if self._task.n_intents:
-            return self._task.n_intents
-        judged = np.random.default_rng(self._task.seed).permutation(len(self._points))[:JUDGED_ROWS]
-        frozen, points, labels = self._frozen[judged], self._points[judged], self._task.labels[judged]
-        say = np.interp(self._reach, (0, 1), FROZEN_SAY)
-        penalty = np.interp(self._reach, (0, 1), COUNT_PENALTY)
-        fewest = max(len(self._task.label_names), 1)
-        most = (fewest + 2 * self.tree.n_leaves) // 3
-
-        @cache
-        def clarity(count: int) -> float:
-            clusters = kmeans(points, self.tree.cut(count)[judged], JUDGING_ROUNDS, labels, SIZE_BONUS)
-            in_frozen = max(cosine_silhouette(frozen, clusters), MIN_SILHOUETTE)
-            in_learned = max(cosine_silhouette(points, clusters), MIN_SILHOUETTE)
-            return float(in_frozen**say * in_learned ** (1 - say) / count**penalty)
-
-        def clearest(counts: NDArray[np.floating]) -> int:
-            return max(map(int, counts.round().clip(fewest, most)), key=clarity)
-
-        n_steps = 2 + int(np.emath.logn(COARSE_STEP, most / fewest))
-        return clearest(clearest(np.geomspace(fewest, most, n_steps)) * FINE_STEPS)
+    def weighed(self) -> tuple[list[Floats], list[float]]:
+        """The spaces, and the say of each. A head tightens any neighborhood, the more so in a small corpus."""
+        say = UNGUIDED_SAY * self.reach + SMALL_SAY * (1 - self.size)
+        return ([self.learned, self.frozen], [1 - say, say]) if say else ([self.learned], [1.0])
 
 
-def partition(
-    task: Task, frozen: Floats, points: Floats, reach: float, bonds_among: BondsAmong, min_pieces: int = 0
-) -> Ints:
-    """A cluster for each text, the labels first. Without `n_intents`, mending starts from `min_pieces` at least."""
+@dataclass(frozen=True)
+class Cut:
+    tree: Tree
+    count: int
+    clarity: float
+
+
+def partition(task: Task, spaces: Spaces) -> Ints:
+    """A cluster for each text, the labels first."""
     if (task.labels != UNLABELED).all():
         return task.labels
-    n_known = len(task.label_names)
-    cuts = Cuts(task, frozen, points, reach)
-    mender = Mender(cache(cuts.at), bonds_among, cuts.capacities)
-    if task.n_intents:
-        return mender.exactly(task.n_intents) if task.n_intents < cuts.tree.n_leaves else cuts.at(task.n_intents)
-    clusters = mender.around(cuts.best_count(), min_pieces)
-    if task.granularity != "normal":
-        n_new = max(clusters.max() + 1 - n_known, 0.4)  # So that "finer" finds one at least.
-        clusters = mender.exactly(max(n_known + round(n_new * GRANULARITY[task.granularity]), 1))
-    return clusters if task.granularity == "coarser" else add_newcomers(task.embeddings, points, clusters, task.labels)
+    n_known, points = len(task.label_names), spaces.blended()
+    rng = np.random.default_rng(task.seed)
 
+    def cut_of_new_tree(capacities: Floats) -> Cut:
+        tree = grow(*spaces.weighed(), spaces.neighbors[:, :LINKS], _leaves(task, points, rng), capacities)
+        return _clearest(tree, spaces, [task.n_intents] if task.n_intents else _counts(n_known, tree))
 
-def falls_apart(task: Task, frozen: Floats) -> bool:
-    """Whether the intents are plain in the frozen space already, as those of templated texts are."""
-    points = frozen[np.random.default_rng(task.seed).permutation(len(frozen))[:GLANCED_ROWS]]
-    glance = replace(task, labels=np.full(len(points), UNLABELED), label_names=[], n_intents=None)
-    cuts = Cuts(glance, points, points, reach=1)
-    return cosine_silhouette(points, cuts.at(cuts.best_count())) > PLAIN_SILHOUETTE
+    def settled(tree: Tree, count: int) -> Ints:
+        return kmeans(points, tree.cut(count)[tree.leaves], ROUNDS, task.labels, SIZE_BONUS)
+
+    capacities = np.full(n_known, len(points), dtype=np.float32)
+    if n_known >= MIN_KNOWN:
+        rough = cut_of_new_tree(capacities)
+        capacities = known_capacities(settled(rough.tree, rough.count), task.labels)
+    best = max((cut_of_new_tree(capacities) for _ in range(TREES)), key=attrgetter("clarity"))
+    if task.n_intents or task.granularity == "normal":
+        return settled(best.tree, best.count)
+    n_new = round((best.count - n_known) * GRANULARITY[task.granularity])
+    return settled(best.tree, n_known + max(n_new, task.granularity == "finer"))
 
 
 def known_capacities(clusters: Ints, labels: Ints) -> Floats:
@@ -118,8 +98,33 @@ def known_capacities(clusters: Ints, labels: Ints) -> Floats:
     return np.where(proportional, n_labeled * np.exp(usual + spread), len(labels)).astype(np.float32)
 
 
-def _n_fragments(task: Task) -> int:
-    n_unlabeled = int(np.count_nonzero(task.labels == UNLABELED))
-    usual = int(np.clip(n_unlabeled // FRAGMENT_ROWS, MIN_FRAGMENTS, USUAL_FRAGMENTS))
-    asked = 2 * ((task.n_intents or 0) - len(task.label_names))
-    return min(max(usual, asked), MAX_FRAGMENTS, n_unlabeled)
+def _leaves(task: Task, points: Floats, rng: np.random.Generator) -> Ints:
+    """A leaf for each label, then the fragments of the other texts."""
+    n_known, unlabeled = len(task.label_names), task.labels == UNLABELED
+    n_unlabeled = int(unlabeled.sum())
+    usual = min(ceil(n_unlabeled / FRAGMENT_ROWS), MAX_FRAGMENTS)
+    asked = min(2 * ((task.n_intents or 0) - n_known), MOST_NEW, n_unlabeled)
+    leaves = task.labels.copy()
+    leaves[unlabeled] = n_known + fragments(points[unlabeled], max(usual, asked), rng)
+    return leaves
+
+
+def _counts(n_known: int, tree: Tree) -> list[int]:
+    """A lone fragment is no more than a family of paraphrases, so a new intent has two on average at least."""
+    most = (n_known + tree.n_leaves + 1) // 2
+    return sorted(set(map(round, np.geomspace(max(n_known, 1), most, COUNTS_TRIED))))
+
+
+def _clearest(tree: Tree, spaces: Spaces, counts: list[int]) -> Cut:
+    """By the odds of the silhouette, which say how much farther the next cluster is than a text's own."""
+    sizes = np.bincount(tree.leaves)
+    points, says = spaces.weighed()
+    leaves = [means(each, tree.leaves) for each in points]
+    penalties = COUNT_PENALTY[: len(says)]
+
+    def clarity(count: int) -> float:
+        clusters = tree.cut(count)
+        widths = np.clip([cosine_silhouette(each, clusters, sizes) for each in leaves], SAME, 1 - SAME)
+        return float(np.dot(says, logit(widths) - np.multiply(penalties, np.log(count))))
+
+    return max((Cut(tree, count, clarity(count)) for count in counts), key=attrgetter("clarity"))

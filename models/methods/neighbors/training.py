@@ -1,7 +1,6 @@
 """Trains the head in two rounds, the second on what the first has learned, and clusters in its space."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,22 +8,20 @@ from models.arrays import UNLABELED, Ints, unit
 from models.clustering.nearest import nearest
 from models.methods.interface import Learned, Task
 from models.methods.neighbors import Parameters
-from models.methods.neighbors.bonds import Bonds
 from models.methods.neighbors.features import extract
 from models.methods.neighbors.network import HeadTrainer
-from models.methods.neighbors.partition import falls_apart, partition
+from models.methods.neighbors.partition import Spaces, partition
+from models.tuning import (
+    BATCH,
+    FULL_SIZE,
+    LABELED_BATCH,
+    MAX_NEIGHBORS_SHARE,
+    MIN_STEPS_SHARE,
+    NEIGHBORS_POWER,
+    WELL_GUIDED,
+    WELL_LABELED,
+)
 
-BATCH = 256
-LABELED_BATCH = 64  # Labeled rows that join each batch.
-FULL_SIZE = 6000  # A smaller corpus gets fewer neighbors and steps.
-CONTEXT_NEIGHBORS = 1.5  # Times as many for requests in context, whose nearest are often just the same wording.
-MIN_STEPS_SHARE = 0.25
-NOISE = (0.42, 0.73)  # The deviation that is added to the inputs, at a reach of 0 and of 1.
-TEMPERATURE = (0.1, 0.15)  # Likewise.
-WELL_GUIDED = 0.45  # The reach is 0 once this share of the texts is near a labeled one,
-WELL_LABELED = 10  # and labels have this many texts on average.
-MIN_PIECES = 16  # At a reach of 1. Beside one large intent, the clearest cut leaves all the rest together.
-MIN_PIECE_ROWS = 20  # On average. Smaller pieces are too noisy to be joined again.
 CURVE_POINTS = 20
 
 
@@ -59,25 +56,16 @@ def fit(task: Task, parameters: Parameters) -> Learned:
     if n_texts == 1:
         return Learned(np.zeros(1, dtype=np.int64))
     size = min(n_texts / FULL_SIZE, 1)
-    in_context = task.alone is not None
-    wanted_neighbors = parameters.neighbors * size**0.3 * (CONTEXT_NEIGHBORS if in_context else 1)
-    n_neighbors = int(np.clip(wanted_neighbors, 1, max(n_texts // 8, 1)))
+    n_neighbors = max(int(min(parameters.neighbors * size**NEIGHBORS_POWER, MAX_NEIGHBORS_SHARE * n_texts)), 1)
     steps = round(parameters.steps * max(size, MIN_STEPS_SHARE) / 2)
 
     task.progress.report("finding neighbors", 0)
-    features = extract(task.texts, task.embeddings, parameters.word_weight)
+    features = extract(task.texts, task.embeddings, task.labels, parameters.word_weight)
     frozen = unit(features.rows)
     frozen_neighbors = nearest(frozen, n_neighbors, task.device)
-    # By the frozen space's neighbors, since training pulls apart the pieces of an intent too.
-    bonds_among = partial(Bonds, frozen_neighbors, task.embeddings, features.presence)
-    if falls_apart(task, frozen):  # Then its clusters teach the head, since neighbors alone would blur them.
-        plain = partition(task, frozen, frozen, 1, bonds_among)
-        task = replace(task, labels=plain, label_names=[""] * (plain.max() + 1))
     # Context has joined the far ends of each intent already, and wider pairs would only blur the small ones.
-    reach = 0 if in_context else _reach(task.labels, frozen_neighbors)
-    noise = float(np.interp(reach, (0, 1), NOISE))
-    temperature = float(np.interp(reach, (0, 1), TEMPERATURE))
-    trainer = HeadTrainer(task, features.rows, 2 * steps, noise=noise, temperature=temperature)
+    reach = 0 if task.alone is not None else _reach(task.labels, frozen_neighbors)
+    trainer = HeadTrainer(task, features.rows, 2 * steps)
     rng = np.random.default_rng(task.seed)
     losses: list[float] = []
 
@@ -93,8 +81,7 @@ def fit(task: Task, parameters: Parameters) -> Learned:
 
     task.progress.report("clustering", 0.8)
     head = trainer.head()
-    min_pieces = min(round(MIN_PIECES * reach), n_texts // MIN_PIECE_ROWS)
-    clusters = partition(task, frozen, head(features.rows), reach, bonds_among, min_pieces)
+    clusters = partition(task, Spaces(frozen, head(features.rows), neighbors, reach, size))
     curve = [float(part.mean()) for part in np.array_split(np.array(losses), min(CURVE_POINTS, len(losses)))]
     return Learned(clusters, features.fold_into(head), curves={"loss": curve}, lexicon=features.lexicon)
 

@@ -3,7 +3,8 @@ import pytest
 from sklearn.metrics import silhouette_score
 
 from models.arrays import UNLABELED
-from models.clustering.kmeans import closest, kmeans, spread
+from models.clustering.entanglement import entanglement
+from models.clustering.kmeans import closest, kinships, kmeans, means, spread
 from models.clustering.silhouette import cosine_silhouette
 from tests.fixtures.blobs import blobs
 
@@ -40,3 +41,21 @@ def test_the_silhouette_agrees_with_scikit_learn():
     points, groups = blobs([40, 25, 9, 1], spread=0.3)
     expected = silhouette_score(points, groups, metric="cosine")
     assert cosine_silhouette(points, groups) == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_silhouette_of_groups_of_equal_rows_is_that_of_the_rows():
+    points, clusters = blobs([6, 4, 3], spread=0.3)
+    counts = np.arange(13) % 3 + 1
+    rows = np.repeat(np.arange(13), counts)
+    expected = silhouette_score(points[rows], clusters[rows], metric="cosine")
+    assert cosine_silhouette(means(points[rows], rows), clusters, counts) == pytest.approx(expected, abs=1e-4)
+
+
+def test_kinship_leaves_the_point_itself_out():
+    points = np.array([[1, 0], [0.6, 0.8], [0, 1]], dtype=np.float32)
+    assert kinships(points, np.array([0, 0, 1])) == pytest.approx([0.6, 0.6, 0])
+
+
+def test_entanglement_is_a_share_of_the_smaller_clusters_links():
+    neighbors, clusters = np.array([[1, 2], [0, 3], [0, 1], [4, 0], [3, 2]]), np.array([0, 0, 0, 1, 1])
+    assert entanglement(neighbors, clusters).tolist() == [[0, (1 + 2) / 2 / 4], [0, 0]]

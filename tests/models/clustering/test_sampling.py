@@ -1,7 +1,7 @@
 import numpy as np
 
 from models.arrays import UNLABELED
-from models.clustering.sampling import hold_out, sample
+from models.clustering.sampling import sample
 from tests.fixtures.blobs import blobs
 
 
@@ -18,17 +18,3 @@ def test_a_sample_is_bounded_keeps_the_labels_and_favors_a_rare_intent():
 def test_every_label_of_a_fully_labeled_corpus_is_sampled():
     points, labels = blobs([1000, 500, 1])
     assert np.bincount(labels[sample(points, labels, seed=0, limit=101)]).tolist() == [50, 50, 1]
-
-
-def test_scarce_labels_are_never_held_out():
-    labels = np.repeat([0, UNLABELED], [100, 300])
-    assert labels[hold_out(labels, seed=0)].tolist() == [UNLABELED] * 30
-
-
-def test_a_tenth_of_each_plentiful_label_is_held_out():
-    labels = np.repeat([0, 1, 2], [200, 50, 9])
-    assert labels[hold_out(labels, seed=0)].tolist() == [0] * 20 + [1] * 5
-
-
-def test_a_small_corpus_spares_nothing():
-    assert not hold_out(np.full(150, UNLABELED), seed=0).any()

@@ -30,9 +30,9 @@ def test_names_are_the_members_shared_phrases_and_keep_a_negation(fast_encoder):
     assert names == ["cancel_payment", "card_not_working", "change_address"]
 
 
-def test_a_name_keeps_the_small_words_that_make_it_readable(tiny_encoder):
+def test_a_name_keeps_the_small_words_that_make_it_readable(fast_encoder):
     groups = ["What is the meaning of life?", "the meaning of life"], ["How long is a delivery?"], ADDRESS
-    assert [found.name for found in described(tiny_encoder, *groups)][:2] == ["meaning_of_life", "how_long_delivery"]
+    assert [found.name for found in described(fast_encoder, *groups)][:2] == ["meaning_of_life", "how_long_delivery"]
 
 
 def test_a_name_does_not_join_words_from_different_clauses(fast_encoder):
@@ -75,8 +75,8 @@ def test_a_name_does_not_come_from_one_row_among_hundreds(tiny_encoder):
         ("my card NUMBER is lost", None),
     ],
 )
-def test_a_description_retells_the_request_or_quotes_it(tiny_encoder, text, description):
-    assert described(tiny_encoder, [text])[0].description == description
+def test_a_description_retells_the_request_or_quotes_it(fast_encoder, text, description):
+    assert described(fast_encoder, [text])[0].description == description
 
 
 def test_a_given_name_is_kept_and_not_made_again_in_another_spelling(tiny_encoder):

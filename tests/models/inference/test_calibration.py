@@ -10,9 +10,8 @@ from tests.fixtures.blobs import blobs
 
 
 def calibrated(points, clusters, labeled):
-    labels, unseen = clusters if labeled else np.full(len(points), UNLABELED), np.arange(len(points)) % 10 == 0
-    examples = Examples(["a text"] * len(points), points, labels, np.where(unseen, labels, clusters))
-    return calibrate(None, None, examples, unseen, seed=0)
+    labels = clusters if labeled else np.full(len(points), UNLABELED)
+    return calibrate(None, None, Examples(["a text"] * len(points), points, labels, clusters), seed=0)
 
 
 def test_a_cluster_of_unrelated_texts_is_dissolved_and_they_stay_unassigned():
@@ -42,7 +41,7 @@ def test_unknown_words_are_counted_once_each_and_chinese_by_character():
 
 def test_word_features_keep_the_cosines_of_scikit_learns_tf_idf():
     texts = ["pay my bill", "pay the bill now", "cancel my order", "cancel the order", "where is my order", "zebra"]
-    lexicon = extract(texts, blobs([6])[0], word_weight=1).lexicon
+    lexicon = extract(texts, blobs([6])[0], np.full(6, UNLABELED), word_weight=1).lexicon
     expected = TfidfVectorizer(min_df=2, binary=True, smooth_idf=False).fit_transform(texts).toarray()
     features = lexicon(Words.of(texts))
     np.testing.assert_allclose(features @ features.T, expected @ expected.T, atol=1e-5)

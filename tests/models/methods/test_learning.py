@@ -45,7 +45,7 @@ def task_of(rows, encoder, source, workspace, **options):
 
 
 @pytest.mark.filterwarnings("ignore:.*optimizer.step")
-@pytest.mark.parametrize(("labeled", "bar"), [(True, 0.68), (False, 0.6)], ids=["some labels", "no labels"])
+@pytest.mark.parametrize(("labeled", "bar"), [(True, 0.78), (False, 0.67)], ids=["some labels", "no labels"])
 def test_the_default_method_sorts_real_messages_once_trained(labeled, bar, fast_encoder, stop_training):
     with SUPPORT_LOG.open(newline="") as file:
         rows = [(row["text"], row["label"] if labeled and row["label"] else None) for row in csv.DictReader(file)]
@@ -105,7 +105,7 @@ def test_the_prototypes_gather_each_label_where_no_pair_can():
     points, groups = blobs([10] * 4)
     labels = groups % 2
     task = Task([], points, labels, ["even", "odd"], encoder=None, source=None, workspace=None)
-    trainer = HeadTrainer(task, points, steps=200, noise=0.1, temperature=0.1)
+    trainer = HeadTrainer(task, points, steps=200)
     assert silhouette_score(trainer.head()(points), labels) < 0.5
 
     for row in np.random.default_rng(0).integers(40, size=(200, 1)):
