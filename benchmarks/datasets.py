@@ -2,14 +2,30 @@
 
 import argparse
 import csv
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 
 @dataclass(frozen=True)
 class Split:
     texts: list[str]
     labels: list[str]
+
+    def at(self, rows: Iterable[int]) -> "Split":
+        chosen = list(rows)
+        return Split([self.texts[row] for row in chosen], [self.labels[row] for row in chosen])
+
+    def sample(self, count: int, seed: int) -> "Split":
+        return self.at(np.random.default_rng(seed).permutation(len(self.texts))[:count])
+
+    def few_shot(self, shots: int, seed: int) -> "Split":
+        """So many rows of each intent."""
+        rng, labels = np.random.default_rng(seed), np.array(self.labels)
+        pools = (np.flatnonzero(labels == intent) for intent in sorted(set(self.labels)))
+        return self.at(row for pool in pools for row in rng.permutation(pool)[:shots])
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:

@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks import datasets
 from benchmarks.service import parser, serving, show
 from intentscope import Model
-from models.evaluation import hide_labels, score
+from models.evaluation import KNOWN_SHARE, hide_labels, score
 
 FIRST_SHARE, LEFT_OUT = 0.7, 10
 Rows = dict[int, Any]
@@ -65,13 +65,14 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("dataset")
     options.add_argument("--seed", type=int, default=0)
+    options.add_argument("--known", type=float, default=KNOWN_SHARE, help="the share of known intents")
     args = options.parse_args()
     train, rng = datasets.load(args.data, args.dataset), np.random.default_rng(args.seed)
     left_out = set(rng.choice(sorted(set(train.labels)), LEFT_OUT, replace=False).tolist())
     is_first = (rng.random(len(train.texts)) < FIRST_SHARE) & ~np.isin(train.labels, list(left_out))
     order, n_first = np.argsort(~is_first, kind="stable"), int(is_first.sum())
     texts, gold = [train.texts[row] for row in order], [train.labels[row] for row in order]
-    labels = hide_labels(gold[:n_first], args.seed)
+    labels = hide_labels(gold[:n_first], args.seed, args.known)
 
     with serving(args.data_dir) as service:
         corpus = service.upload(zip(texts[:n_first], labels, strict=True))

@@ -23,7 +23,7 @@ def thinned(train: datasets.Split, seed: int) -> datasets.Split:
     pools = [np.flatnonzero(labels == intent) for intent in rng.permutation(np.unique(labels))[:MAX_INTENTS]]
     largest = min(len(pools[0]), MAX_ROWS)
     rows = np.concatenate([rng.permutation(pool)[: max(largest // n, MIN_ROWS)] for n, pool in enumerate(pools, 1)])
-    return datasets.Split([train.texts[row] for row in rows], [train.labels[row] for row in rows])
+    return train.at(rows)
 
 
 def measure(args: argparse.Namespace, service: Service, dataset: str, seed: int) -> reporting.Figures:

@@ -80,6 +80,7 @@ def train(
 ) -> Trained:
     """The task's labels are made here, from the corpus's, from the history and from the declared names."""
     seeds = seeds_of(corpus, history, base, declared)
+    seeds = seeds.yielding(base, task.embeddings) if base else seeds
     room = room_for_new(task.n_intents, _count_settled(seeds, history))
 
     wanted = _wanted(seeds, history)

@@ -73,8 +73,7 @@ def kinships(points: Floats, clusters: Ints) -> Floats:
 
 
 def means(points: Floats, clusters: Ints) -> Floats:
-    averages: Floats = sums(points, clusters) / np.bincount(clusters)[:, None].astype(np.float32)
-    return averages
+    return np.divide(sums(points, clusters), np.bincount(clusters)[:, None], dtype=np.float32)
 
 
 def sums(points: Floats, clusters: Ints) -> Floats:

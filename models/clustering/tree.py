@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.arrays import Floats, Ints, unit
 from models.clustering.entanglement import links_between
@@ -54,12 +56,13 @@ def grow(spaces: Sequence[Floats], says: Sequence[float], neighbors: Ints, leave
         return np.where(alive & (numbers != cluster), costs, np.inf)
 
     merges = []
+    additive: list[NDArray[Any]] = [*totals, sizes, all_links, links, links.T]
     costs = np.array([costs_with(leaf) for leaf in numbers[n_known:]], dtype=np.float32)  # Known ones need no row.
     for _ in range(len(sizes) - max(n_known, 1)):
         row, column = divmod(int(costs.argmin()), len(sizes))
         staying, joining = sorted((n_known + row, column))
         merges.append((staying, joining))
-        for summed in (*totals, sizes, all_links, links, links.T):
+        for summed in additive:
             summed[staying] += summed[joining]
         for own, total in zip(centroids, totals, strict=True):
             own[staying] = unit(total[staying])

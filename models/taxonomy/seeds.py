@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.arrays import UNLABELED, Ints, Mask, evenly
+from models.arrays import UNLABELED, Floats, Ints, Mask, evenly, unit
+from models.clustering.kmeans import kinships
 from models.taxonomy.decisions import SAMPLE_SIZE
 from models.taxonomy.declared import Declared
 from models.taxonomy.edits import Split
@@ -41,6 +42,21 @@ class Seeds:
     """The base's parts, with the ids that the history has for them."""
     declared: dict[int, Declared]
     """By seed."""
+
+    def yielding(self, base: Base, embeddings: Floats) -> "Seeds":
+        """Where texts inside an edited intent have been labeled since, the members like them are no longer held."""
+        of_text = self.of_text.copy()
+        is_held = (of_text != UNLABELED) & ~self.pinned
+        is_fresh = self.pinned & ~self.moved & (of_text != UNLABELED) & (base.labels == UNLABELED) & (base.parts >= 0)
+        for part, seed in np.unique(np.stack([base.parts, of_text])[:, is_fresh], axis=1).T:
+            if self.formers[part].id == self.intents[seed].id:
+                continue
+            inside = base.parts == part
+            labeled, held = inside & is_fresh & (self.of_text == seed), np.flatnonzero(inside & is_held)
+            if len(held):
+                to_labeled = embeddings[held] @ unit(embeddings[labeled].sum(axis=0))
+                of_text[held[to_labeled > kinships(embeddings[held], self.of_text[held])]] = UNLABELED
+        return replace(self, of_text=of_text)
 
     def without(self, texts: Mask, *, pin: bool) -> "Seeds":
         """With these texts in no seed, and if `pin`, held out of every cluster."""

@@ -366,3 +366,14 @@ def test_every_member_of_a_merged_intent_stays_in_it(team):
     members = {row["id"] for row in team.api.export(team.first) if row["intent_name"] == name}
 
     assert {row["intent_name"] for row in team.api.export(team.job()) if row["id"] in members} == {name}
+
+
+def test_rows_labeled_inside_an_edited_intent_draw_in_their_likes(team):
+    mixed = team.job(n_intents=3, base_model_id=None)
+    assert team.name(mixed, "password") == team.name(mixed, "invoice")
+    team.api.edit(mixed, "rename", intent_id=team.id(mixed, "password"), name="accounts")
+    team.api.label(team.corpus, {team.row("invoice", index)["id"]: "billing" for index in range(5)})
+
+    model = team.job()
+
+    assert (team.homes(model, "invoice"), team.homes(model, "password")) == ({"billing": 40}, {"accounts": 40})
