@@ -45,8 +45,8 @@ FRAGMENT_ROWS = 4
 """The texts of a leaf, or of an anchor. Fewer are purer, and noisier."""
 MAX_FRAGMENTS = 500
 """More find smaller intents in a large corpus, in quadratic time."""
-SIZE_POWER = 0.5
-"""How much dearer large clusters are to merge. Higher suits even intents, and splits a large one."""
+SIZE_POWER = (0.5, 0.8)
+"""How much dearer large clusters are to merge, in a tiny corpus and a full one. Higher suits even intents."""
 LINKS = 10
 """The neighbors that link a text to clusters. More are steadier, and reach across small intents."""
 LINK_POWER = 0.45
@@ -67,7 +67,7 @@ UNGUIDED_SAY = 0.48
 """The frozen space's say in the tree and its cut, where there are no labels. More gives fewer, broader intents."""
 SMALL_SAY = 0.4
 """And what it gains in a small corpus."""
-COUNT_PENALTY = (0.4, 0.2)
+COUNT_PENALTY = (0.36, 0.2)
 """The power of the count that divides clarity, in the learned and the frozen space. Higher gives fewer intents."""
 SIZE_BONUS = 0.05
 """How far a text between two clusters leans to the larger. More suits uneven intents, and starves small ones."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from models.arrays import Floats, Ints, unit
 from models.clustering.entanglement import links_between
 from models.clustering.kmeans import SAME, renumber, sums
-from models.tuning import CROWDING_POWER, LINK_POWER, SIZE_POWER, STRAY_LINKS
+from models.tuning import CROWDING_POWER, FULL_SIZE, LINK_POWER, SIZE_POWER, STRAY_LINKS
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ def grow(spaces: Sequence[Floats], says: Sequence[float], neighbors: Ints, leave
     The first leaves are the known intents. Each has a capacity, the size past which it costs more to join.
     """
     n_known = len(capacities)
+    size_power = np.interp(len(leaves), (0, FULL_SIZE), SIZE_POWER)
     sizes = np.bincount(leaves)
     totals = [sums(points, leaves) for points in spaces]
     centroids = list(map(unit, totals))
@@ -52,7 +53,7 @@ def grow(spaces: Sequence[Floats], says: Sequence[float], neighbors: Ints, leave
         linked = links[cluster] / np.minimum(all_links, all_links[cluster])
         weights = 1 / (1 / sizes + 1 / sizes[cluster])
         crowding = ((sizes + sizes[cluster]) / capacities[np.minimum(numbers, cluster)]).clip(min=1)
-        costs = distances * crowding**CROWDING_POWER * weights**SIZE_POWER / (linked + STRAY_LINKS) ** LINK_POWER
+        costs = distances * crowding**CROWDING_POWER * weights**size_power / (linked + STRAY_LINKS) ** LINK_POWER
         return np.where(alive & (numbers != cluster), costs, np.inf)
 
     merges = []
