@@ -15,7 +15,7 @@ from models.taxonomy.decisions import Decision, Labeling, Texts
 from models.taxonomy.edits import Create, Dismiss, Edit, Merge, Move, Points, Rename, Split
 from models.taxonomy.history import History
 from models.taxonomy.inheritance import ids_in_history
-from models.taxonomy.intents import Intent, new_intent_id
+from models.taxonomy.intents import NO_INTENT, Intent, new_intent_id
 from models.taxonomy.routing import Taxonomy
 from models.text.corpus import Corpus
 from models.text.names import label_key
@@ -23,7 +23,9 @@ from models.text.names import label_key
 
 def carry(draft: Taxonomy, history: History, trained_at: int, corpus: Corpus, parts: Ints, points: Points) -> Taxonomy:
     """`draft` has no edits, and was trained at that revision. `parts` and `points` are those of the corpus's texts."""
-    ids = ids_in_history(draft, parts, corpus.keys, history)
+    # A known intent that has swallowed an edited one is still itself, so its members do not identify it.
+    known = [index for index, part in enumerate(draft.parts.values()) if part.known]
+    ids = ids_in_history(draft, np.where(np.isin(parts, known), NO_INTENT, parts), corpus.keys, history)
     carrier = _Carrier(history, trained_at, corpus, points)
     for intent in draft.found:
         part = ids[intent.id]
