@@ -37,17 +37,23 @@ class Particulars:
 
     def among(self, words: Iterable[str]) -> set[str]:
         words = set(words)
-        # In a script without capitals, an encoder may read nothing but unknown tokens.
+        # The names that it is compared with say nothing about a script without capitals.
         if unjudged := sorted(word for word in words - self._is_personal.keys() if word != word.upper()):
-            leanings = self._encoder.embed(unjudged) @ self._towards_people
+            leanings = self._read(unjudged) @ self._towards_people
             for word, leaning in zip(unjudged, leanings.tolist(), strict=True):
                 self._is_personal[word] = leaning > (PROPER_MARGIN if word in self.proper else MARGIN)
         return {word for word in words if self._is_personal.get(word) or _is_code(word)}
 
     @cached_property
     def _towards_people(self) -> Floats:
-        direction: Floats = self._encoder.embed(PEOPLE).mean(axis=0) - self._encoder.embed(THINGS).mean(axis=0)
+        direction: Floats = self._read(PEOPLE).mean(axis=0) - self._read(THINGS).mean(axis=0)
         return direction
+
+    def _read(self, words: Sequence[str]) -> Floats:
+        """Zero for a word that the encoder cannot read, which leans neither way."""
+        vectors = self._encoder.embed(words)
+        vectors[[bool(self._encoder.tokenizer.unknown_words(word)) for word in words]] = 0
+        return vectors
 
 
 def _is_code(word: str) -> bool:

@@ -66,7 +66,7 @@ class Encoder:
         vectors = self._run(rows, progress)
         for row, share in enumerate(self.tokenizer.readable_shares(rows)):
             if share < 1:
-                vectors[row] = _apart(texts[row], vectors[row], share)
+                vectors[row] = _apart(vectors[row], share, self.tokenizer.unknown_words(texts[row]))
         return vectors
 
     def _run(self, rows: list[list[int]], progress: Progress = SILENT) -> Floats:
@@ -89,8 +89,8 @@ class Encoder:
         return vectors
 
 
-def _apart(text: str, vector: Floats, readable: float) -> Floats:
-    """Unknown tokens all look the same, so what they stand for points in a direction of the text's own."""
-    rng = np.random.default_rng(zlib.crc32(text.encode()))
+def _apart(vector: Floats, readable: float, unknown_words: list[str]) -> Floats:
+    """Unknown tokens all look the same, so they point in a direction that only the same unknown words share."""
+    rng = np.random.default_rng([zlib.crc32(word.encode()) for word in sorted(set(unknown_words))])
     own = unit(rng.standard_normal(len(vector), dtype=np.float32))
     return unit(readable * vector + (1 - readable**2) ** 0.5 * own)

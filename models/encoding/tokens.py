@@ -37,6 +37,13 @@ class Tokenizer:
         """For each text's tokens, the share that is not the unknown token."""
         return [1 - row.count(self._unknown_id) / max(len(row) - self._n_added, 1) for row in rows]
 
+    def unknown_words(self, text: str) -> list[str]:
+        """What each of its unknown tokens stands for."""
+        text = spelled(text[:OPENING])
+        encoding = self.backend.encode(text, add_special_tokens=False)
+        tokens = zip(encoding.ids, encoding.offsets, strict=True)
+        return [text[start:end].casefold() for token, (start, end) in tokens if token == self._unknown_id]
+
     @cached_property
     def _n_added(self) -> int:
         return len(self.backend.encode(self.prompt).ids)
