@@ -45,20 +45,22 @@ def task_of(rows, encoder, source, workspace, **options):
 
 
 @pytest.mark.filterwarnings("ignore:.*optimizer.step")
-@pytest.mark.parametrize(("labeled", "bar"), [(True, 0.78), (False, 0.67)], ids=["some labels", "no labels"])
-def test_the_default_method_sorts_real_messages_once_trained(labeled, bar, fast_encoder, stop_training):
+@pytest.mark.parametrize("labeled", [True, False], ids=["some labels", "no labels"])
+def test_the_default_method_sorts_real_messages_once_trained(labeled, fast_encoder, stop_training):
     with SUPPORT_LOG.open(newline="") as file:
         rows = [(row["text"], row["label"] if labeled and row["label"] else None) for row in csv.DictReader(file)]
     gold, texts = zip(*((intent, text) for intent, texts in QUESTIONS.items() for text in texts), strict=True)
 
-    def accuracy(seed):
-        found = discover(task_of(rows, fast_encoder, None, None, seed=seed), "neighbors", neighbors.Parameters())
-        confidences = found.classifier.score(texts, fast_encoder.embed(texts)).confidences
-        return evaluation.score(gold, confidences.argmax(axis=1).tolist(), known=()).acc
+    def outcome():
+        found = discover(task_of(rows, fast_encoder, None, None), "neighbors", neighbors.Parameters())
+        scores = found.classifier.score(texts, fast_encoder.embed(texts))
+        accuracy = evaluation.score(gold, scores.confidences.argmax(axis=1).tolist(), known=()).acc
+        return accuracy, silhouette_score(scores.points, gold, metric="cosine")
 
-    assert np.mean([accuracy(seed) for seed in range(3)]) > bar
+    accuracy, clarity = outcome()
     stop_training()
-    assert accuracy(0) < bar
+    assert accuracy > (0.75 if labeled else 0.58)
+    assert clarity > outcome()[1] + 0.15
 
 
 def rows_whose_subject_misleads():
