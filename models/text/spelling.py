@@ -3,10 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 from string import ascii_lowercase
-
-import numpy as np
 
 from models.arrays import Ints
 from models.text.lexicon import key_of
@@ -14,22 +11,20 @@ from models.text.lexicon import key_of
 _WORD = re.compile(r"\b[^\W\d_]{4,20}\b")
 MAX_CHARACTERS = 200  # In a longer text, the other words carry the meaning.
 MAX_UNKNOWN = 4  # Words that are looked up for a text. With more, it is off topic and not mistyped.
-CACHED_TEXTS = 4096
+CACHED_WORDS = 4096
 
 
 class Speller:
     """It knows the corpus's words only by their hashes, so it tries every slip."""
 
     def __init__(self, vocabulary: Ints) -> None:
-        self._known = frozenset(np.asarray(vocabulary).tolist())
-        self._meant = lru_cache(CACHED_TEXTS)(self._look_up)
+        self._known = frozenset(vocabulary.tolist())
+        self._meant = lru_cache(CACHED_WORDS)(self._look_up)
 
     def __call__(self, text: str) -> str:
         if len(text) > MAX_CHARACTERS:
             return text
-        unknown = list(
-            islice((word for word in _WORD.findall(text) if key_of(word) not in self._known), MAX_UNKNOWN + 1)
-        )
+        unknown = [word for word in _WORD.findall(text) if key_of(word) not in self._known]
         if len(unknown) > MAX_UNKNOWN:
             return text
         meant = {word: found for word in unknown if (found := self._meant(word.casefold()))}
